@@ -13,5 +13,3 @@ class Line(Section):
     )
     rejector_at_mm: float = Field(900, ge=20, le=50_000, description="From the trigger to the jet.")
     pack_length_mm: float = Field(87, ge=5, le=2000, description="The pack's side along the belt.")
-    pack_width_mm: float = Field(55, ge=5, le=2000, description="The pack's side across the belt.")
-    pack_depth_mm: float = Field(22, ge=1, le=2000, description="The pack's thickness.")

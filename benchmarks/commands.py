@@ -14,7 +14,7 @@ from acquisition.simulation.catalogue import SimulatedPack, teaching_seed
 from acquisition.simulation.packs import Renderer
 from benchmarks.context import Context, held, table
 from benchmarks.stations import PACKSIGHT, running, write_station
-from station.recipes.batch import on_every_core
+from inspection.batch import on_every_core
 from station.records.archive_index import archived_packs
 
 _TWENTY_MEGAPIXELS = 5.53

@@ -23,9 +23,10 @@ from acquisition.simulation.packs import (
 from benchmarks.context import Context, held, table
 from inspection import glcm
 from inspection.arrays import Floats, Picture
+from inspection.findings import UNKNOWN
 from inspection.inspector import FaceInspector
 from inspection.naming.features import describe
-from inspection.naming.tree import UNKNOWN, DefectTree
+from inspection.naming.tree import DefectTree
 from inspection.recipe_settings import RecipeSettings
 from inspection.shrinking import grey_of
 from inspection.teaching import teach

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from benchmarks import network_sets
 from benchmarks.context import Context, held, table
 from benchmarks.network_folds import plan_for
+from inspection.batch import no_progress
 from inspection.network.check import NetworkCheck
 from inspection.network.classifier import Classifier, open_session
 from inspection.network.evaluation import evaluate
@@ -20,7 +21,6 @@ from inspection.network.export import trace
 from inspection.network.pictures import HEIGHT, WIDTH
 from inspection.network.settings import NetworkSettings
 from inspection.network.training import train
-from station.recipes.batch import no_progress
 
 _RESNET_50_WEIGHTS = 25_557_032
 

@@ -14,13 +14,13 @@ import torch
 
 from benchmarks import network_sets
 from benchmarks.context import Context
+from inspection.batch import no_progress
 from inspection.network.evaluation import evaluate
 from inspection.network.kernel_search import Choice
 from inspection.network.pelican import Cost, Position, evaluations, hunt
 from inspection.network.plan import Plan
 from inspection.network.scores import Scores, score_names
 from inspection.network.training import train
-from station.recipes.batch import no_progress
 
 PELICAN, RANDOM, PLAIN = "Pelican", "random search", "plain 3 x 3"
 Job = TypeVar("Job")

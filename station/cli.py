@@ -27,7 +27,6 @@ def build_app() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    app.callback()(lambda: None)
     for panel, names in COMMANDS.items():
         for name in names:
             command = getattr(import_module(f"station.commands.{name}"), name)

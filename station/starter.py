@@ -10,7 +10,8 @@ from acquisition.frames import FACES, Picture
 from acquisition.simulation.brands import BRANDS
 from acquisition.simulation.catalogue import NAMED_DEFECTS, SimulatedPack, teaching_seed
 from acquisition.simulation.packs import Renderer
-from station.commands.terminal import Progress
+from inspection.batch import Progress
+from inspection.findings import GOOD
 from station.recipes.teaching import teach_recipe
 
 STATION_YAML = "station.yaml"
@@ -38,7 +39,7 @@ def teach_simulated(
     classes: dict[str, dict[str, dict[str, partial[Picture]]]] = {}
     for index, defect in enumerate(defects):
         pack = SimulatedPack(teaching_seed(index, seed), defect)
-        name = defect or "good"
+        name = defect or GOOD
         loaders = {face: partial(renderer.face, face, pack) for face in faces}
         classes.setdefault(name, {})[f"{name}/{index:04d}"] = loaders
     teach_recipe(classes, recipe, "default", progress)

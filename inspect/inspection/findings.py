@@ -30,6 +30,11 @@ EDGES = "edges"
 """The check for lifted edges."""
 NETWORK = "network"
 
+GOOD = "good"
+"""The class of the packs that must pass."""
+UNKNOWN = "unknown"
+"""The name of a reject that is like no taught class."""
+
 
 @dataclass(frozen=True, slots=True)
 class RegionScore:

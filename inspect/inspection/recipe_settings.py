@@ -1,14 +1,14 @@
 """recipe.yaml: what operators may change without teaching again."""
 
 from collections.abc import Collection
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from inspection.errors import InspectionError
 from inspection.findings import EDGES, NETWORK, OUTLINE, SURFACE
 from inspection.network.settings import NetworkSettings
-from inspection.section import Section
+from inspection.section import Face, Section
 
 MOST_BOXES = 50
 _BUILT_IN = (SURFACE, OUTLINE, EDGES, NETWORK)
@@ -27,7 +27,6 @@ def _not_built_in(name: str) -> str:
     return name
 
 
-Face = Literal["front", "back", "top", "left", "right"]
 Percent = Annotated[float, Field(ge=0, le=100)]
 Box = Annotated[tuple[Percent, Percent, Percent, Percent], AfterValidator(_encloses_something)]
 BoxName = Annotated[str, Field(min_length=1, max_length=60), AfterValidator(_not_built_in)]

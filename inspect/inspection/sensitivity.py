@@ -1,9 +1,6 @@
 """The smallest flaw that a recipe catches at each place, found by planting flaws in good packs."""
 
-import os
-import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import cycle, islice, product, takewhile
 
@@ -13,6 +10,7 @@ from numpy.random import Generator, default_rng
 from numpy.typing import NDArray
 
 from inspection.arrays import Doubles, Picture
+from inspection.batch import Progress, on_every_core, per_thread
 from inspection.errors import InspectionError
 from inspection.findings import Finding, judge
 from inspection.inspector import FaceInspector
@@ -51,7 +49,7 @@ def measure_sensitivity(
     model: FaceModel,
     new_inspector: Callable[[], FaceInspector],
     pictures: Iterable[Picture],
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> Sensitivity:
     """Reads only as many pictures as it needs, and uses every core."""
     goods = list(islice(_passing(new_inspector(), pictures), _MOST_PICTURES))
@@ -62,12 +60,10 @@ def measure_sensitivity(
     rows, columns = (max(round(_CELLS_ALONG * n / max(height, width)), 1) for n in (height, width))
     cell_px = np.array([width / columns, height / rows])
     sizes_px = _ladder(model.frame.shrink, 1.5 * cell_px.max() * model.frame.shrink)
-    own = threading.local()
+    own_inspector = per_thread(new_inspector)
 
     def smallest_px(job: tuple[int, int, int]) -> float:
         flaw, row, column = job
-        if not hasattr(own, "inspector"):
-            own.inspector = new_inspector()
         random = default_rng(job)
         packs = islice(cycle(goods), int(random.integers(len(goods))), None)
 
@@ -76,16 +72,12 @@ def measure_sensitivity(
             on_flat = margin + (random.random(2) + np.array([column, row])) * cell_px
             at = cv2.perspectiveTransform(on_flat[None, None], good.to_camera).ravel().astype(float)
             layers = _flaw_layers(FLAWS[flaw], _is_light(good.picture, at), random)
-            return not _passes(own.inspector.inspect(_planted(good.picture, at, layers, size_px)))
+            return not _passes(own_inspector().inspect(_planted(good.picture, at, layers, size_px)))
 
         return smallest_caught(sizes_px, caught)
 
     jobs = list(product(range(len(FLAWS)), range(rows), range(columns)))
-    found: list[float] = []
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for size_px in pool.map(smallest_px, jobs):
-            found.append(size_px)
-            progress(len(found), len(jobs))
+    found = list(on_every_core(smallest_px, jobs, "planting flaws", progress))
     grids = np.array(found, float).reshape(len(FLAWS), rows, columns)
     face = model.typical[margin : margin + height, margin : margin + width]
     return Sensitivity(face, sizes_px, dict(zip(FLAWS, grids, strict=True)))

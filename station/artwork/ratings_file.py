@@ -12,7 +12,8 @@ from scipy.sparse.csgraph import connected_components
 from acquisition.errors import AcquisitionError
 from acquisition.frames import Picture
 from acquisition.pictures import MOST_FILE_BYTES, read_picture
-from inspection.artwork.ratings import UNRATED, Indices, Ratings, Scale
+from inspection.arrays import Indices
+from inspection.artwork.ratings import UNRATED, Ratings, Scale
 from inspection.artwork.sketch import ENOUGH_PIXELS
 from station.artwork.scales import read_scale
 from station.artwork.sheet import Sheet, read_sheet, same

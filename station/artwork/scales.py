@@ -5,7 +5,8 @@ from collections import Counter
 
 import numpy as np
 
-from inspection.artwork.ratings import UNRATED, Indices, Scale
+from inspection.arrays import Indices
+from inspection.artwork.ratings import UNRATED, Scale
 from station.artwork.sheet import Sheet, same
 from station.errors import StationError
 

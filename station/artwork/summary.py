@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-from rich.console import Console
-from rich.table import Table
-
 from inspection.artwork.training import FEWEST_DESIGNS, ScaleReport
+from station.commands.terminal import print_table
 
 BASELINES = {"sigmoid_svm": "paper's SVM", "back_propagation": "BP network", "cnn": "CNN"}
 
@@ -26,8 +24,7 @@ def as_json(report: ScaleReport) -> dict[str, object]:
 def print_summary(reports: Sequence[ScaleReport]) -> None:
     ran = [name for name in BASELINES if any(name in report.baselines for report in reports)]
     headings = ("scale", "kappa", "95% interval", "consistency", *(BASELINES[n] for n in ran))
-    table = Table(*headings, "chosen by K-fold", box=None, pad_edge=False)
-    warnings = []
+    rows, warnings = [], []
     for report in reports:
         figures = ["-"] * (3 + len(ran))
         if found := report.agreement:
@@ -40,8 +37,8 @@ def print_summary(reports: Sequence[ScaleReport]) -> None:
                 f"{report.scale} was not measured: that takes {FEWEST_DESIGNS} or more rated "
                 "designs, two of them held out."
             )
-        table.add_row(report.scale, *figures, report.settings)
-    console = Console(markup=False, emoji=False, highlight=False, width=1000)
-    console.print("Cohen's kappa on the 40% of the designs that were held out:\n", table, "")
+        rows.append([report.scale, *figures, report.settings])
+    print("Cohen's kappa on the 40% of the designs that were held out:\n")
+    print_table([*headings, "chosen by K-fold"], rows)
     for warning in warnings:
-        console.print(warning)
+        print(warning)

@@ -77,7 +77,8 @@ def grade(
     """Print each picture's grades, with their confidence."""
     from acquisition.pictures import read_picture
     from inspection.artwork.sketch import ENOUGH_PIXELS
-    from inspection.artwork.threads import every_core
+    from inspection.artwork.threads import libraries_on_one_thread
+    from inspection.batch import on_every_core
     from station.artwork.model_file import load_model
     from station.artwork.profiles import Profile, draw_profiles, thumbnail
 
@@ -97,8 +98,8 @@ def grade(
             return f"{path}: {error}"
 
     profiles, problems = [], []
-    with every_core() as pool:
-        for found in pool.map(graded, pictures):
+    with libraries_on_one_thread(), progress() as report:
+        for found in on_every_core(graded, pictures, "Grading", report):
             if isinstance(found, str):
                 problems.append(found)
                 continue

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from acquisition.errors import AcquisitionError
-from station.commands.terminal import JsonOption, print_json
+from station.commands.terminal import JsonOption, print_json, print_table
 
 
 def cameras(
@@ -34,11 +34,12 @@ def cameras(
             print_json(asdict(listing))
         return
     for file, listings in groupby(found, lambda listing: listing.producer):
-        rows: list[tuple[str, ...]] = [("serial", "name", "vendor", "model", "link", "state")]
-        for c in listings:
-            known = (c.serial, c.name, c.vendor, c.model, c.link, "free" if c.free else "busy")
-            rows.append(tuple(cell or "-" for cell in known))
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        rows = (
+            (c.serial, c.name, c.vendor, c.model, c.link, "free" if c.free else "busy")
+            for c in listings
+        )
         print(file)
-        for row in rows:
-            print(f"  {'  '.join(map(str.ljust, row, widths))}".rstrip())
+        print_table(
+            ("serial", "name", "vendor", "model", "link", "state"),
+            ([cell or "-" for cell in row] for row in rows),
+        )

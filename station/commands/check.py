@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from station.commands.terminal import JsonOption, note, print_json, progress
+from station.wording import score
 
 if TYPE_CHECKING:
     from acquisition.pictures import PackFiles
@@ -72,8 +73,6 @@ def _as_json(checked: "Checked") -> dict[str, object]:
 
 
 def _as_line(checked: "Checked") -> str:
-    from station.reports.wording import score
-
     verdict = checked.verdict
     if verdict.passed:
         return f"pass    {score(verdict.score):>6}  {checked.pack}"

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from station.commands.terminal import JsonOption, note, print_json, progress
+from inspection.findings import GOOD
+from station.commands.terminal import JsonOption, note, print_json, print_table, progress
 from station.errors import StationError
-from station.recipes.wording import first_few
+from station.wording import first_few, percent
 
 if TYPE_CHECKING:
-    from station.recipes.evaluation import Evaluation
-    from station.recipes.rates import Estimate, Suggestion
+    from station.evidence.evaluation import Evaluation
+    from station.evidence.rates import Estimate, Suggestion
 
 _LIMITS_SHOWN = (0.6, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2)
 """As multiples of the limit in force."""
@@ -33,11 +34,11 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Catch rate, false rejects, AUROC and confusion, with 95% confidence intervals."""
+    from station.evidence.evaluation import evaluate_checked
     from station.recipes.checking import check_packs
     from station.recipes.classes import labelled_packs
-    from station.recipes.evaluation import evaluate_checked
     from station.recipes.examiner import Examiner
-    from station.recipes.store import GOOD, load_recipe
+    from station.recipes.store import load_recipe
 
     loaded = load_recipe(recipe, naming_only=True)
     classes = labelled_packs(pictures)
@@ -59,7 +60,7 @@ def evaluate(
     else:
         _print(evaluation)
     if plot:
-        from station.recipes.trade_off_plot import plot_trade_off
+        from station.evidence.trade_off_plot import plot_trade_off
 
         plot.parent.mkdir(parents=True, exist_ok=True)
         plot.write_text(plot_trade_off(evaluation, f"{loaded.name} on {pictures}"), "utf-8")
@@ -89,19 +90,6 @@ def _as_json(evaluation: "Evaluation") -> dict[str, object]:
 
 
 def _print(evaluation: "Evaluation") -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    from station.reports.wording import percent
-
-    def show(header: list[str], rows: list[list[str]]) -> None:
-        figures = (Column(title, justify="right") for title in header[1:])
-        table = Table(header[0], *figures, box=None, pad_edge=False)
-        for row in rows:
-            table.add_row(*row)
-        Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
-        print()
-
     rows = []
     for name, found in _estimates(evaluation).items():
         if found:
@@ -109,18 +97,18 @@ def _print(evaluation: "Evaluation") -> None:
             value, low, high = (f"{v:.4f}" if name == "auroc" else percent(v, 1) for v in values)
             label = "AUROC" if name == "auroc" else name.replace("_", " ")
             rows.append([label, value, f"{low} to {high}"])
-    show([f"at limit {evaluation.limit:g}", "measured", "95% interval"], rows)
+    print_table([f"at limit {evaluation.limit:g}", "measured", "95% interval"], rows)
 
     confusion = evaluation.confusion
     seen = {outcome for row in confusion.values() for outcome in row}
     outcomes = [name for name in confusion if name in seen] + sorted(seen - set(confusion))
-    show(
+    print_table(
         ["true class, taken for", *outcomes],
         [[name, *(str(row.get(o, ".")) for o in outcomes)] for name, row in confusion.items()],
     )
     if evaluation.auroc:
         points = evaluation.trade_offs([evaluation.limit * times for times in _LIMITS_SHOWN])
-        show(
+        print_table(
             ["limit", "caught", "false rejects"],
             [
                 [f"{p.limit:.2f}", percent(p.catch_rate, 1), percent(p.false_reject_rate)]
@@ -135,8 +123,6 @@ def _print(evaluation: "Evaluation") -> None:
 
 
 def _advice(suggestion: "Suggestion", good_packs: int) -> str:
-    from station.reports.wording import percent
-
     wanted = f"{100 * suggestion.wanted_rate:g}%"
     caught = ""
     if suggestion.catch_rate is not None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from inspection.network.plan import Plan
-from station.commands.terminal import JsonOption, note, print_json, progress
+from station.commands.terminal import JsonOption, note, print_json, print_table, progress
 from station.errors import StationError
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def train(
     print("Kernel sizes:", *trained.choice.kernels, f"({trained.choice.candidates} sets tried)")
     print("\nHalfway, on the validation packs, which also chose the kernel sizes:")
     _print_scores({"network": trained.validation})
-    print(f"\nWrote {model} and {curves}")
+    print(f"Wrote {model} and {curves}")
     print("For figures to trust, run `packsight network evaluate` on other packs.")
 
 
@@ -167,20 +167,15 @@ def _save(model: Path, onnx: bytes) -> None:
 
 
 def _print_scores(by_method: "dict[str, Scores]") -> None:
-    from rich.console import Console
-    from rich.table import Table
-
-    figures = Table("", "accuracy", "precision", "recall", "F1", box=None)
-    for method, scores in by_method.items():
-        values = scores.accuracy, scores.precision, scores.recall, scores.f1
-        figures.add_row(method, *(f"{value:.3f}" for value in values))
+    figures = [
+        [method, *(f"{value:.3f}" for value in (own.accuracy, own.precision, own.recall, own.f1))]
+        for method, own in by_method.items()
+    ]
+    print_table(["", "accuracy", "precision", "recall", "F1"], figures)
     confusion = by_method["network"].confusion
     # Numbered columns, so that many classes with long names still fit the terminal.
-    numbers = [str(number + 1) for number in range(len(confusion))]
-    matrix = Table("true class, taken for", *numbers, box=None)
-    for number, (name, row) in zip(numbers, confusion.items(), strict=True):
-        matrix.add_row(f"{number} {name}", *map(str, row.values()))
-    console = Console(markup=False, emoji=False, highlight=False, width=1000)
-    console.print(figures)
-    console.print()
-    console.print(matrix)
+    rows = [
+        [f"{number} {name}", *map(str, row.values())]
+        for number, (name, row) in enumerate(confusion.items(), 1)
+    ]
+    print_table(["true class, taken for", *(str(n + 1) for n in range(len(rows)))], rows)

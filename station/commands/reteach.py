@@ -8,6 +8,7 @@ import typer
 from station.commands.teach import print_lesson
 from station.commands.terminal import progress
 from station.errors import StationError
+from station.wording import score
 
 
 def reteach(
@@ -27,7 +28,6 @@ def reteach(
     """Add false rejects from the archive to the good packs, and teach again."""
     from station.recipes.reteaching import false_reject, teach_again
     from station.recipes.store import load_recipe, recipe_name
-    from station.reports.wording import score
     from station.settings.station import read_station
 
     station = read_station(station_yaml)

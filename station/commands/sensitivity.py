@@ -24,7 +24,7 @@ def sensitivity(
         float | None,
         typer.Option(min=0.001, max=10, help="Give sizes in millimetres, not camera pixels."),
     ] = None,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Map the smallest spot and tear that a recipe catches, by planting them in good packs."""
     import numpy as np
@@ -44,15 +44,13 @@ def sensitivity(
         new_inspector = partial(FaceInspector, face, model, loaded.settings, loaded.network)
         with progress() as report:
             try:
-                found = measure_sensitivity(
-                    model, new_inspector, _readable(packs, face), partial(report, face)
-                )
+                found = measure_sensitivity(model, new_inspector, _readable(packs, face), report)
             except InspectionError as error:
                 raise StationError(f"{pictures}, {face} face: {error}") from error
         path = out / f"sensitivity-{face}.png"
         write_picture(path, draw_sensitivity(face, found, mm_per_pixel))
         for flaw, grid in found.smallest_px.items():
-            if json:
+            if as_json:
                 sizes = (grid * (mm_per_pixel or 1)).round(4).astype(object)
                 sizes[np.isinf(grid)] = None
                 print_json({"face": face, "flaw": flaw, "unit": unit, "smallest": sizes.tolist()})

@@ -3,16 +3,15 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
+from inspection.batch import Progress
 
-Progress = Callable[[str, int, int], None]
-"""Called with the stage, the steps done and the steps in all."""
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
 
 _SECONDS_BETWEEN_LINES = 5.0
 
@@ -23,6 +22,18 @@ def print_json(value: object) -> None:
 
 def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Names in the first column and figures in the others, never wrapped or read as markup."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    figures = (Column(title, justify="right") for title in header[1:])
+    table = Table(header[0], *figures, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False, width=1000).print(table, "")
 
 
 @contextmanager

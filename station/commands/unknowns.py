@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from inspection.findings import UNKNOWN
 from station.commands.terminal import progress
 from station.errors import StationError
 
@@ -18,10 +19,9 @@ def unknowns(
     ] = 500,
 ) -> None:
     """Copy the rejects named `unknown` into groups of like ones, to be named and taught."""
-    from inspection.naming.tree import UNKNOWN
+    from station.evidence.unknowns import group_unknowns, write_group
     from station.recipes.examiner import Examiner
     from station.recipes.store import load_recipe
-    from station.recipes.unknowns import group_unknowns, write_group
     from station.records.archive_index import archived_packs
     from station.settings.station import read_station
 

@@ -8,9 +8,10 @@ import typer
 
 from station.commands.terminal import JsonOption, print_json, progress
 from station.errors import StationError
+from station.wording import count, score
 
 if TYPE_CHECKING:
-    from station.recipes.hindsight import Change, Hindsight
+    from station.evidence.hindsight import Change, Hindsight
     from station.recipes.store import Recipe
 
 _MOST_LISTED = 15
@@ -28,8 +29,8 @@ def what_if(
     as_json: JsonOption = False,
 ) -> None:
     """Show which past packs would change verdict, before a change goes live."""
+    from station.evidence.hindsight import look_back
     from station.recipes.challenge import run_challenge
-    from station.recipes.hindsight import look_back
     from station.recipes.store import load_recipe, recipe_name
     from station.settings.station import read_station
 
@@ -85,8 +86,6 @@ def _as_json(change: "Change") -> dict[str, object]:
 
 
 def _print(found: "Hindsight", recipe: str) -> None:
-    from station.reports.wording import count, score
-
     print(
         f"Judged {count(found.from_journal + found.from_archive)} packs of {recipe} again: "
         f"{count(found.from_journal)} from their scores, {count(found.from_archive)} from pictures."

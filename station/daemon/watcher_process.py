@@ -9,11 +9,11 @@ import pickle
 from collections.abc import Iterable
 from pathlib import Path
 
+from inspection.batch import Progress
 from inspection.inspector import FaceInspector
 from station.daemon.messages import Edition, Refused
 from station.daemon.parent import Alive, Parent
 from station.errors import explain
-from station.recipes.batch import Progress
 from station.recipes.challenge import run_challenge
 from station.recipes.keeping_up import refuse_if_too_slow
 from station.recipes.store import load_recipe, recipe_files

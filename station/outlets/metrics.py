@@ -12,7 +12,7 @@ from prometheus_client import (
 )
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from inspection.findings import DEFECT, OK
+from inspection.findings import DEFECT, OK, UNKNOWN
 from reject.orders import Delivery
 from station.outlets.outlet import Status
 from station.records.entries import Alarm, PackRecord
@@ -59,7 +59,7 @@ class Metrics:
         if not record.verdict.passed:
             self._deliveries.labels(record.delivery).inc()
         if record.verdict.reason == DEFECT:
-            self._defects.labels(record.defect or "unknown").inc()
+            self._defects.labels(record.defect or UNKNOWN).inc()
 
     def on_alarm(self, alarm: Alarm) -> None:
         if alarm.cleared_s is None:

@@ -1,1 +1,1 @@
-"""Recipe folders: teaching them, judging packs by them, and the evidence for their limits."""
+"""Recipe folders: teaching them, storing them, and judging packs by them."""

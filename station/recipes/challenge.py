@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from acquisition.pictures import SUFFIXES, PackFiles, find_packs
-from inspection.findings import NO_PACK
+from inspection.batch import Progress, no_progress
+from inspection.findings import GOOD, NO_PACK
 from station.errors import StationError
-from station.recipes.batch import Progress, no_progress
 from station.recipes.checking import check_packs
 from station.recipes.examiner import Examiner
-from station.recipes.store import CHALLENGE_FOLDER, GOOD, Recipe
-from station.recipes.wording import first_few
+from station.recipes.store import CHALLENGE_FOLDER, Recipe
+from station.wording import first_few
 
 
 @dataclass(frozen=True, slots=True)

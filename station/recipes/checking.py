@@ -8,8 +8,8 @@ from pathlib import Path
 from acquisition.errors import AcquisitionError
 from acquisition.frames import Picture
 from acquisition.pictures import PackFiles, read_picture
+from inspection.batch import Progress, on_every_core
 from inspection.findings import DEFECT, Verdict
-from station.recipes.batch import Progress, on_every_core
 from station.recipes.examiner import Examiner, Pictures
 
 BROKEN_FRAME = "broken_frame"

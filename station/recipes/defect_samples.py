@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from acquisition.errors import AcquisitionError
 from inspection.arrays import Floats, Picture
+from inspection.batch import Progress, on_every_core
 from inspection.teaching import Suspect
-from station.recipes.batch import Progress, on_every_core
 from station.recipes.examiner import Examiner
-from station.recipes.wording import first_few
+from station.wording import first_few
 
 Packs = Mapping[str, Mapping[str, Callable[[], Picture]]]
 """Pack -> face -> loader."""

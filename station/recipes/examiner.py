@@ -1,18 +1,18 @@
 """A whole pack, judged away from the line as the line would judge it."""
 
-import threading
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
 from acquisition.frames import Picture
 from inspection.arrays import Floats
+from inspection.batch import per_thread
 from inspection.drawing import draw_face
-from inspection.findings import DEFECT, MISSING_FRAME, Finding, Verdict, judge
+from inspection.findings import DEFECT, MISSING_FRAME, UNKNOWN, Finding, Verdict, judge
 from inspection.inspector import Explanation, FaceInspector
 from inspection.model import Model
 from inspection.naming.features import describe
-from inspection.naming.tree import UNKNOWN
 from inspection.recipe_settings import FaceSettings, RecipeSettings
 from station.recipes.store import Recipe
 
@@ -21,14 +21,10 @@ Pictures = Mapping[str, Picture]
 _NO_PICTURE = np.zeros((1, 1), np.uint8)
 
 
-class _Inspectors(threading.local):
-    """Each thread builds its own on first use, since they hold buffers."""
-
-    def __init__(self, model: Model, settings: RecipeSettings, network: bytes | None) -> None:
-        self.by_face = {
-            face: FaceInspector(face, face_model, settings, network)
-            for face, face_model in model.faces.items()
-        }
+def _inspectors(
+    model: Model, settings: RecipeSettings, network: bytes | None
+) -> dict[str, FaceInspector]:
+    return {face: FaceInspector(face, own, settings, network) for face, own in model.faces.items()}
 
 
 class Examiner:
@@ -36,17 +32,19 @@ class Examiner:
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
-        self._inspectors = _Inspectors(recipe.model, recipe.settings, recipe.network)
+        of_model = partial(_inspectors, recipe.model)
+        self._inspectors = per_thread(partial(of_model, recipe.settings, recipe.network))
+        self._inspectors()  # A recipe that cannot be used is refused now, and not by a worker.
         # At the taught limits, so that a defect keeps its name when an operator changes them.
         faces = recipe.settings.faces
         ignoring = {face: FaceSettings(ignore=own.ignore) for face, own in faces.items()}
-        self._for_naming = _Inspectors(recipe.model, RecipeSettings(faces=ignoring), None)
+        self._for_naming = per_thread(partial(of_model, RecipeSettings(faces=ignoring), None))
 
     def judge(
         self, pictures: Pictures, faults: Mapping[str, str] | None = None
     ) -> tuple[Verdict, dict[str, Finding]]:
         """`faults` says why a face has no picture, where that is not simply that it is missing."""
-        inspectors = self._inspectors.by_face
+        inspectors = self._inspectors()
         findings = {}
         for face in self.recipe.faces:
             if face not in pictures:
@@ -65,12 +63,12 @@ class Examiner:
     def describe(self, pictures: Pictures) -> Floats:
         """What the defect tree sees of a pack."""
         pictures = {face: pictures.get(face, _NO_PICTURE) for face in self.recipe.faces}
-        inspectors = self._for_naming.by_face
+        inspectors = self._for_naming()
         explanations = {face: inspectors[face].explain(pictures[face]) for face in inspectors}
         return describe(explanations, pictures)
 
     def explain(self, pictures: Pictures) -> dict[str, Explanation]:
-        inspectors = self._inspectors.by_face
+        inspectors = self._inspectors()
         return {
             face: inspectors[face].explain(pictures[face])
             for face in inspectors

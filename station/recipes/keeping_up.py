@@ -1,10 +1,10 @@
 """Refuses a recipe whose network is too slow for the line, before it sheds packs there."""
 
-import os
 import time
 
 import numpy as np
 
+from inspection.batch import cores
 from inspection.network.check import NetworkCheck
 from station.errors import StationError
 from station.recipes.store import Recipe
@@ -30,7 +30,7 @@ def refuse_if_too_slow(recipe: Recipe, packs_per_minute: float) -> None:
             trials.append(time.thread_time() - started_s)
         seconds.append(min(trials))
     # Each face has one process, so no face can use more than one core.
-    pack_s = max(*seconds, sum(seconds) / len(os.sched_getaffinity(0)))
+    pack_s = max(*seconds, sum(seconds) / cores())
     most_per_minute = 60 * _SHARE_OF_A_CORE / pack_s
     if packs_per_minute > most_per_minute:
         raise StationError(

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
-from inspection.findings import DEFECT, OK, Verdict
+from inspection.batch import Progress
+from inspection.findings import DEFECT, GOOD, OK, Verdict
 from station.errors import StationError
-from station.recipes.batch import Progress
 from station.recipes.checking import read_pack
 from station.recipes.examiner import Examiner
-from station.recipes.store import GOOD, Recipe
+from station.recipes.store import Recipe
 from station.recipes.teaching import VOUCHED_FOLDER, Lesson, teach_from_files
 from station.records.archive_index import ArchivedPack, archived_pack
 

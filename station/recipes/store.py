@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import Field, field_validator
 
 from inspection.errors import InspectionError
+from inspection.findings import GOOD
 from inspection.model import Model
 from inspection.naming.tree import DefectTree
 from inspection.recipe_settings import RecipeSettings
@@ -19,7 +20,6 @@ from station.settings.yaml_file import read_yaml
 SETTINGS_FILE = "recipe.yaml"
 MODEL_FILE = "model.npz"
 CHALLENGE_FOLDER = "challenge"
-GOOD = "good"
 MOST_NETWORK_BYTES = 100_000_000
 
 

@@ -12,13 +12,14 @@ import numpy as np
 
 from acquisition.frames import FACES
 from acquisition.pictures import read_picture, write_picture
+from inspection.batch import Progress, no_progress
 from inspection.drawing import draw_face
+from inspection.findings import GOOD, UNKNOWN
 from inspection.model import Method, Model
-from inspection.naming.tree import UNKNOWN, DefectTree
+from inspection.naming.tree import DefectTree
 from inspection.recipe_settings import RecipeSettings
 from inspection.teaching import Suspect, Taught, teach
 from station.errors import StationError
-from station.recipes.batch import Progress, no_progress
 from station.recipes.challenge import run_challenge
 from station.recipes.classes import labelled_packs
 from station.recipes.defect_samples import Packs, sample_defects
@@ -26,7 +27,6 @@ from station.recipes.examiner import Examiner
 from station.recipes.model_file import Arrays, replacing, write_parts
 from station.recipes.recipe_text import recipe_text
 from station.recipes.store import (
-    GOOD,
     MODEL_FILE,
     SETTINGS_FILE,
     Recipe,

@@ -8,6 +8,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from station.reports import charts, wording
 from station.reports.report import Period, Report
 from station.reports.shifts import Shifts
+from station.wording import count, percent, score
 
 
 def templates(shifts: Shifts, *more_packages: str) -> Environment:
@@ -20,9 +21,9 @@ def templates(shifts: Shifts, *more_packages: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        figure=wording.count,
-        percent=wording.percent,
-        score=wording.score,
+        figure=count,
+        percent=percent,
+        score=score,
         duration=wording.duration,
         clock=lambda time_s, *pattern: wording.clock(time_s, shifts, *pattern),
         span_title=partial(wording.span_title, shifts=shifts),

@@ -9,7 +9,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from station.reports.report import Report
-from station.reports.wording import NOT_EJECTED, clock, count, percent, span_title
+from station.reports.wording import NOT_EJECTED, clock, span_title
+from station.wording import count, percent
 
 _MOST_PERIODS = 31
 _NUMBERS = {"packs", "rejected", "yield", "share", "times"}

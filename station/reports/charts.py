@@ -14,17 +14,14 @@ class ScoreSpread:
 
     bins: Sequence[int]
     over_limit: int
-    median: float
 
 
 def score_spread(scores: Iterable[float]) -> ScoreSpread:
-    ordered = sorted(filter(math.isfinite, scores))
     bins = [0] * SCORE_BINS
-    for score in ordered:
+    for score in filter(math.isfinite, scores):
         # A score of exactly 1 passes, so it belongs in the bin below the limit.
         bins[min(max(math.ceil(score * BINS_TO_THE_LIMIT), 1), SCORE_BINS) - 1] += 1
-    median = ordered[len(ordered) // 2] if ordered else math.nan
-    return ScoreSpread(bins, sum(bins[BINS_TO_THE_LIMIT:]), median)
+    return ScoreSpread(bins, sum(bins[BINS_TO_THE_LIMIT:]))
 
 
 def bin_heights(bins: Sequence[int]) -> list[float]:

@@ -1,6 +1,4 @@
-"""Figures and times as the terminal, the report file and the page all write them."""
-
-import math
+"""Times and deliveries as the terminal, the report file and the page all write them."""
 
 from station.records.journal_format import DAY_S, HOUR_S, MINUTE_S
 from station.reports.shifts import Shifts
@@ -12,26 +10,6 @@ NOT_EJECTED = {
     "unconfirmed": "the sensor did not confirm it",
     "shadow": "shadow mode was on",
 }
-
-
-def count(number: float) -> str:
-    return f"{number:,.0f}"
-
-
-def percent(share: float | None, decimals: int = 2) -> str:
-    """Never rounded to 0% or 100%, which would deny the packs on the other side."""
-    if share is None:
-        return "-"
-    least = 10.0**-decimals
-    shown = min(max(100 * share, least), 100 - least) if 0 < share < 1 else 100 * share
-    return f"{shown:.{decimals}f}%"
-
-
-def score(value: float | None) -> str:
-    """Rounded up, so that a reject never reads as 1.00."""
-    if value is None or not math.isfinite(value):
-        return "-"
-    return f"{math.ceil(round(value * 100, 4)) / 100:.2f}"
 
 
 def clock(time_s: float, shifts: Shifts, pattern: str = "%Y-%m-%d %H:%M") -> str:

@@ -32,15 +32,12 @@ _SHAPES = {
 }
 
 
-def read_yaml(path: Path, model: type[Settings], context: object = None) -> Settings:
-    """Relative paths, default ones too, come back joined to the file's folder.
-
-    `context` reaches the model's validators. Raises StationError.
-    """
+def read_yaml(path: Path, model: type[Settings]) -> Settings:
+    """Relative paths, default ones too, are joined to the file's folder. Raises StationError."""
     text = YamlText(path)
     root = _Place(text.root, "", model)
     try:
-        settings = model.model_validate(root.plain(), context=context)
+        settings = model.model_validate(root.plain())
     except ValidationError as failure:
         # A newer format explains unknown keys, and a misspelt key explains a missing one.
         errors = sorted(
@@ -131,12 +128,12 @@ class _Place:
             key = f"{parent.key}.{name}".removeprefix(".")
             return (
                 place.node.line,
-                f"{key} is no setting. {choices(name, _fields(parent.expected))}",
+                f"{key} is no setting. {_choices(name, _fields(parent.expected))}",
             )
         if error["type"] == "union_tag_invalid":
             place = place.children.get("kind", place)
             kinds = re.findall(r"'(.*?)'", error["ctx"]["expected_tags"])
-            return place.node.line, f"{place.key}: {choices(str(place.node.value), kinds)}"
+            return place.node.line, f"{place.key}: {_choices(str(place.node.value), kinds)}"
         return place.node.line, f"{place.key}: {place._problem(error)}".removeprefix(": ")
 
     def _problem(self, error: ErrorDetails) -> str:
@@ -152,7 +149,7 @@ class _Place:
         if kind == "missing":
             return f"expected a list of {len(get_args(self.expected))} values"
         if get_origin(self.expected) is Literal:
-            return choices(str(value), map(str, get_args(self.expected)))
+            return _choices(str(value), map(str, get_args(self.expected)))
         if self.expected in _KINDS:
             return self._number_problem(error)
         if self.node.blank:
@@ -176,7 +173,7 @@ class _Place:
         return f"expected {allowed}, not {value[:24]!r}{comma}"
 
 
-def choices(given: str, allowed: Iterable[str]) -> str:
+def _choices(given: str, allowed: Iterable[str]) -> str:
     """What is allowed, beginning with the nearest to what was typed."""
     names = list(allowed)
     near = get_close_matches(given.lower(), names, n=1, cutoff=0.5)

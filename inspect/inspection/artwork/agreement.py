@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspection.artwork.ratings import Indices, Scores
+from inspection.arrays import Doubles, Indices
 
 _BANDS = ((0.2, "extremely low"), (0.4, "general"), (0.6, "moderate"), (0.8, "high"))
 _RESAMPLES = 1000
@@ -40,7 +40,7 @@ def agreement(given: Indices, predicted: Indices, designs: Indices) -> Agreement
     return Agreement(kappa(given, predicted), float(low), float(high))
 
 
-def _kappas(given: Indices, predicted: Indices, counts: Indices) -> Scores:
+def _kappas(given: Indices, predicted: Indices, counts: Indices) -> Doubles:
     """A kappa for each row of counts of the pictures; 0 where only one grade occurs."""
     shares = counts / counts.sum(axis=1, keepdims=True)
     one_hot = np.eye(max(given.max(), predicted.max()) + 1)

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from inspection.artwork.ratings import UNRATED, Indices
-from inspection.artwork.sketch import Floats, Picture
+from inspection.arrays import Floats, Indices, Picture
+from inspection.artwork.ratings import UNRATED
 
 THUMBNAIL_PX = 48
 """The paper's CNN sees 500 x 500, which takes a hundred times as long."""

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
+from inspection.arrays import Doubles, Indices
 from inspection.artwork.agreement import kappa
-from inspection.artwork.ratings import Indices, Scores
 
 Settings = TypeVar("Settings")
 
@@ -28,7 +28,7 @@ class Choice(Generic[Settings]):
 
 
 def choose(
-    held_out_scores: Mapping[Settings, Scores], given: Indices, designs: Indices
+    held_out_scores: Mapping[Settings, Doubles], given: Indices, designs: Indices
 ) -> Choice[Settings]:
     """The settings whose probabilities fit best, or the first where none has learnt anything.
 

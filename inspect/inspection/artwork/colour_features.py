@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from inspection.artwork.sketch import Floats, Picture, Sketch, resized
+from inspection.arrays import Floats, Picture
+from inspection.artwork.sketch import Sketch, resized
 from inspection.artwork.vocabulary import Descriptors, Vocabulary, learn_vocabulary
 
 _CENTRE_SPREAD = (0.19, 0.26)

@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
+from inspection.arrays import Doubles, Floats, Indices
 from inspection.artwork.choosing import choose
 from inspection.artwork.model import Grader
-from inspection.artwork.ratings import Indices, Scale, Scores, deal, for_choosing
-from inspection.artwork.sketch import Floats
+from inspection.artwork.ratings import Scale, deal, for_choosing
 
 _PALETTE_SHARES = (0.02, 0.5, 0.95)
 _PENALTIES = (30.0, 1.0)
@@ -64,7 +64,7 @@ class LeastSquaresSvm:
 
     def _cross_validate(
         self, scale: Scale, pictures: Indices, settings: _Settings, variances: list[float]
-    ) -> Scores:
+    ) -> Doubles:
         kernel = self._kernel(pictures, _gains(settings, variances))
         targets, offsets = _targets(scale, pictures, settings)
         folds = deal(self._designs[pictures], scale.given[pictures])
@@ -75,7 +75,7 @@ class LeastSquaresSvm:
             scores[out] = kernel[np.ix_(out, kept)] @ duals + offsets
         return scores
 
-    def _kernel(self, pictures: Indices, gains: list[float]) -> Scores:
+    def _kernel(self, pictures: Indices, gains: list[float]) -> Doubles:
         kernel = np.full((len(pictures), len(pictures)), _BIAS_FREEDOM)
         for gain, products in zip(gains, self._products, strict=True):
             kernel += gain * products[np.ix_(pictures, pictures)]
@@ -86,7 +86,7 @@ def _gains(settings: _Settings, variances: list[float]) -> list[float]:
     return [(1 - settings.palette_share) / variances[0], settings.palette_share / variances[1]]
 
 
-def _targets(scale: Scale, pictures: Indices, settings: _Settings) -> tuple[Scores, Scores]:
+def _targets(scale: Scale, pictures: Indices, settings: _Settings) -> tuple[Doubles, Doubles]:
     """What each grade's score is fitted to, and what is added to it afterwards."""
     if scale.means is None or not settings.ordered:
         return np.eye(len(scale.grades))[scale.given[pictures]], np.zeros(len(scale.grades))
@@ -96,7 +96,7 @@ def _targets(scale: Scale, pictures: Indices, settings: _Settings) -> tuple[Scor
     return 2 * np.outer(means, grades), -(grades**2)
 
 
-def _solve(kernel: Scores, targets: Scores, settings: _Settings) -> Scores:
+def _solve(kernel: Doubles, targets: Doubles, settings: _Settings) -> Doubles:
     """Overwrites the kernel, which can be large."""
     kernel[np.diag_indices_from(kernel)] += 1 / settings.penalty
     return np.asarray(np.linalg.solve(kernel, targets), float)

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from inspection.arrays import Floats, Picture
 from inspection.artwork.colour_features import ColourFeatures
 from inspection.artwork.paper_features import PaperFeatures
-from inspection.artwork.sketch import Floats, Picture, sketch
+from inspection.artwork.sketch import sketch
 from inspection.artwork.vocabulary import Vocabulary
 from inspection.errors import InspectionError
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inspection.artwork.sketch import Floats, Picture, Sketch
+from inspection.arrays import Floats, Picture
+from inspection.artwork.sketch import Sketch
 from inspection.artwork.vocabulary import Descriptors, Vocabulary, learn_vocabulary, unit
 
 COPIES = 3

@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 from sklearn.svm import SVC
 
+from inspection.arrays import Doubles, Floats, Indices
 from inspection.artwork.choosing import choose
 from inspection.artwork.model import KERNELS, Grader
-from inspection.artwork.ratings import Indices, Scale, Scores, deal, for_choosing
-from inspection.artwork.sketch import Floats
+from inspection.artwork.ratings import Scale, deal, for_choosing
 
 _PENALTIES = (1.0, 10.0, 0.1)
 
@@ -48,7 +48,7 @@ class PaperSvm:
         rows = np.isin(self.origins, pictures)
         return _fit(self.vectors[rows], scale.given[self.origins[rows]], scale.grades, settings)
 
-    def _cross_validate(self, scale: Scale, pictures: Indices, settings: SvmSettings) -> Scores:
+    def _cross_validate(self, scale: Scale, pictures: Indices, settings: SvmSettings) -> Doubles:
         """Without the copies, which would make it many times slower."""
         vectors, given = self.vectors[pictures], scale.given[pictures]
         folds = deal(self.designs[pictures], given)

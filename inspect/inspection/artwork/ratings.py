@@ -4,12 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from inspection.artwork.sketch import Picture
-
-Indices = NDArray[np.intp]
-Scores = NDArray[np.float64]
+from inspection.arrays import Doubles, Indices, Picture
 
 UNRATED = -1
 FOLDS = 5
@@ -22,7 +18,7 @@ class Scale:
     grades: tuple[str, ...]
     given: Indices
     """For each picture, its grade's place in `grades`, or UNRATED."""
-    means: Scores | None
+    means: Doubles | None
     """For each picture, the mean rating before rounding. None where the grades are names."""
 
     def rated(self, among: Indices) -> Indices:

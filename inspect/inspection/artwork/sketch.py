@@ -5,10 +5,8 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-Picture = NDArray[np.uint8]
-Floats = NDArray[np.float32]
+from inspection.arrays import Floats, Picture
 
 SIDE_PX = 256
 ENOUGH_PIXELS = (2 * SIDE_PX) ** 2

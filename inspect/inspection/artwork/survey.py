@@ -1,18 +1,17 @@
 """One pass over the rated pictures, on every core, that keeps only their vectors."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from inspection.arrays import Floats, Indices, Picture
 from inspection.artwork.baselines import THUMBNAIL_PX
 from inspection.artwork.colour_features import ColourFeatures
 from inspection.artwork.paper_features import COPIES, PaperFeatures, augmented
-from inspection.artwork.ratings import Indices, Ratings
-from inspection.artwork.sketch import Floats, Picture, Sketch, resized, sketch
-from inspection.artwork.threads import every_core
-
-Progress = Callable[[str, int, int], None]
+from inspection.artwork.ratings import Ratings
+from inspection.artwork.sketch import Sketch, resized, sketch
+from inspection.artwork.threads import libraries_on_one_thread
+from inspection.batch import Progress, on_every_core
 
 _VOCABULARY_PICTURES = 200
 
@@ -40,24 +39,24 @@ def survey(
     """The vocabularies see only `learn_from`. `copied` is None where no paper's view is wanted."""
     count = len(ratings.pictures)
     sample = np.random.default_rng(0).permutation(learn_from)[:_VOCABULARY_PICTURES].tolist()
-    with every_core() as pool:
-        ready: dict[int, Sketch] = {}
-        for n, seen in pool.map(lambda n: (n, sketch(ratings.pictures[n]())), sample):
-            ready[n] = seen
-            progress("Learning visual words", len(ready), len(sample))
-        sketches = list(ready.values())
+
+    def sketched(n: int) -> Sketch:
+        return sketch(ratings.pictures[n]())
+
+    with libraries_on_one_thread():
+        sketches = list(on_every_core(sketched, sample, "Learning visual words", progress))
+        ready = dict(zip(sample, sketches, strict=True))
         colour_view = _blank_colour_view(sketches, count) if colour else None
         paper_view = None if copied is None else _blank_paper_view(sketches, count, copied)
 
         def describe(n: int) -> None:
-            seen = ready.get(n) or sketch(ratings.pictures[n]())
+            seen = ready.get(n) or sketched(n)
             if colour_view:
                 colour_view.vectors[n] = colour_view.features.describe(seen)
             if paper_view:
                 _fill_paper_view(paper_view, n, seen)
 
-        for done, _ in enumerate(pool.map(describe, range(count)), 1):
-            progress("Describing pictures", done, count)
+        list(on_every_core(describe, range(count), "Describing pictures", progress))
     return colour_view, paper_view
 
 

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
+from inspection.arrays import Indices
 from inspection.artwork.agreement import Agreement, agreement, kappa
 from inspection.artwork.baselines import back_propagation, small_cnn
 from inspection.artwork.colour_features import ColourFeatures
@@ -13,8 +14,9 @@ from inspection.artwork.least_squares_svm import LeastSquaresSvm
 from inspection.artwork.model import ArtworkModel
 from inspection.artwork.paper_features import PaperFeatures
 from inspection.artwork.paper_svm import PaperSvm, SvmSettings
-from inspection.artwork.ratings import FOLDS, Indices, Ratings, Scale, split_60_40
-from inspection.artwork.survey import PaperView, Progress, survey
+from inspection.artwork.ratings import FOLDS, Ratings, Scale, split_60_40
+from inspection.artwork.survey import PaperView, survey
+from inspection.batch import Progress
 
 FEWEST_DESIGNS = FOLDS
 """With fewer, a scale is learnt but not measured."""

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from inspection.artwork.sketch import Floats
+from inspection.arrays import Floats, Indices
 
 _WORDS = 256
 _SAMPLES_A_PICTURE = 150
@@ -48,7 +47,7 @@ class Vocabulary:
         # The root keeps a repeated pattern, such as a shelf, from drowning the rest.
         return unit(np.sign(sums) * np.sqrt(np.abs(sums)))
 
-    def _nearest(self, points: Floats) -> NDArray[np.intp]:
+    def _nearest(self, points: Floats) -> Indices:
         nearness = points @ self.words.T
         nearness -= (self.words**2).sum(axis=1) / 2
         return np.asarray(nearness.argmax(axis=1))

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inspection.errors import InspectionError
-
-UNKNOWN = "unknown"
+from inspection.findings import UNKNOWN
 
 Floats = NDArray[np.floating[Any]]
 Labels = NDArray[np.intp]

@@ -6,12 +6,12 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
+from inspection.arrays import Picture
 from inspection.errors import InspectionError
-from inspection.network.pictures import THUMBNAIL_SHAPE, Picture
+from inspection.network.pictures import THUMBNAIL_SHAPE
 
 KEY = "packsight"
 VERSION = 1
-GOOD = "good"
 _TEMPLATE_BYTES = THUMBNAIL_SHAPE[0] * THUMBNAIL_SHAPE[1]
 
 

@@ -2,11 +2,10 @@
 
 import math
 
+from inspection.arrays import Picture
 from inspection.errors import InspectionError
-from inspection.findings import RegionScore
-from inspection.network.card import GOOD
+from inspection.findings import GOOD, RegionScore
 from inspection.network.classifier import Classifier
-from inspection.network.pictures import Picture
 from inspection.network.settings import NetworkSettings
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from inspection.arrays import Floats, Picture
 from inspection.errors import InspectionError
 from inspection.network.card import read_card
-from inspection.network.pictures import Picture, align, prepare
+from inspection.network.pictures import align, prepare
 
 
 def open_session(onnx: bytes) -> Any:
@@ -41,11 +41,11 @@ class Classifier:
     def aligned(self, face: str, picture: Picture) -> Picture:
         return align(prepare(picture), self.card.template(face))
 
-    def margins(self, face: str, aligned: Picture) -> NDArray[np.float32]:
+    def margins(self, face: str, aligned: Picture) -> Floats:
         """The log odds of each class against the first. All NaN if any is not a finite number."""
         number = self.card.faces.index(face)
         inputs = {"pictures": aligned[np.newaxis], "faces": np.array([number], np.int64)}
-        margins: NDArray[np.float32] = self._session.run(None, inputs)[0][0]
+        margins: Floats = self._session.run(None, inputs)[0][0]
         return margins if np.isfinite(margins).all() else np.full_like(margins, np.nan)
 
     def name(self, aligned: Sequence[Picture]) -> str:

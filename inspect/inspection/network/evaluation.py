@@ -1,24 +1,23 @@
 """An exported model on labelled packs, beside the paper's three baselines."""
 
-import os
 import warnings
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from inspection.arrays import Floats
+from inspection.batch import Progress, on_every_core
 from inspection.errors import InspectionError
 from inspection.network.card import Card
 from inspection.network.classifier import Classifier
 from inspection.network.pictures import miniature
-from inspection.network.samples import Classes, Pack, Progress, require_faces
+from inspection.network.samples import Classes, Pack, require_faces
 from inspection.network.scores import Scores, score_names
 
 
@@ -45,14 +44,8 @@ def evaluate(onnx: bytes, classes: Classes, progress: Progress) -> Evaluation:
         aligned = [classifier.aligned(face, pack[face]()) for face in card.faces]
         return classifier.name(aligned), miniature(aligned)
 
-    predicted, miniatures = [], []
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for name, small in pool.map(
-            look, (p for packs in classes.values() for p in packs.values())
-        ):
-            predicted.append(name)
-            miniatures.append(small)
-            progress("Classifying", len(predicted), len(truth))
+    packs = [pack for own in classes.values() for pack in own.values()]
+    predicted, miniatures = zip(*on_every_core(look, packs, "Classifying", progress), strict=True)
     baselines = {
         method: score_names(truth, names, card.classes)
         for method, names in _baseline_names(card, miniatures, progress).items()
@@ -86,7 +79,7 @@ def _baseline_names(
     return names
 
 
-def _rows(miniatures: Sequence[bytes]) -> NDArray[np.float32]:
+def _rows(miniatures: Sequence[bytes]) -> Floats:
     """In even light, as the network sees them."""
     levels = np.array([np.frombuffer(small, np.uint8) for small in miniatures], np.float32)
     return np.asarray(levels / (levels.mean(axis=1, keepdims=True) + 1))

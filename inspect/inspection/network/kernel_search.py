@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspection.batch import Progress
 from inspection.network.pelican import Cost, Position, evaluations
 from inspection.network.plan import KERNEL_SIZES, PLAIN_KERNELS
-from inspection.network.samples import Progress
 
 Optimiser = Callable[[Cost, Position, Position, int, int, np.random.Generator], Position]
 """Called as `pelican.hunt` is."""

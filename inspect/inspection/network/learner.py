@@ -8,10 +8,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from inspection.arrays import Indices
 from inspection.errors import InspectionError
-from inspection.network.card import GOOD
+from inspection.findings import GOOD
 from inspection.network.resnet import Tckr, even_light
-from inspection.network.samples import Indices, Samples
+from inspection.network.samples import Samples
 
 _PICTURES_A_STEP = 12
 _LEAST_PACKS_A_STEP = 6

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-Picture = NDArray[np.uint8]
+from inspection.arrays import Doubles, Picture
 
 WIDTH, HEIGHT = 420, 340
 _BILATERAL_SIGMA = 3.2
@@ -64,7 +63,7 @@ def align(prepared: Picture, template: Picture) -> Picture:
     return np.asarray(moved, np.uint8)
 
 
-def _find_warp(seen: Picture, template: Picture) -> NDArray[np.float64] | None:
+def _find_warp(seen: Picture, template: Picture) -> Doubles | None:
     reach = _REACH_PX // _SHRINK
     matches = cv2.matchTemplate(seen, template[reach:-reach, reach:-reach], cv2.TM_CCOEFF_NORMED)
     x, y = cv2.minMaxLoc(matches)[3]

@@ -1,23 +1,20 @@
 """Labelled packs, prepared and held in memory for training."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from inspection.arrays import Indices, Picture
+from inspection.batch import Progress, on_every_core
 from inspection.errors import InspectionError
-from inspection.network.card import GOOD
-from inspection.network.pictures import HEIGHT, WIDTH, Picture, align, choose_template, prepare
+from inspection.findings import GOOD
+from inspection.network.pictures import HEIGHT, WIDTH, align, choose_template, prepare
 
 Pack = Mapping[str, Callable[[], Picture]]
 """Face to loader."""
 Classes = Mapping[str, Mapping[str, Pack]]
 """Class to pack name to pack."""
-Progress = Callable[[str, int, int], None]
-Indices = NDArray[np.int64]
 
 MOST_PICTURES = 4000
 MOST_CLASSES = 64
@@ -73,10 +70,9 @@ def load_samples(
 
     def for_each_picture(stage: str, make: Callable[[int, int], Picture]) -> None:
         places = list(np.ndindex(len(packs), len(faces)))
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            for done, picture in enumerate(pool.map(lambda place: make(*place), places)):
-                pictures[places[done]] = picture
-                progress(stage, done + 1, len(places))
+        made = on_every_core(lambda place: make(*place), places, stage, progress)
+        for place, picture in zip(places, made, strict=True):
+            pictures[place] = picture
 
     for_each_picture("Reading pictures", lambda pack, face: prepare(packs[pack][faces[face]]()))
     usual = rng.permutation(_usual_packs(names, labels, training))[:_TEMPLATE_CANDIDATES]

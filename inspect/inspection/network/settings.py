@@ -1,18 +1,17 @@
 """The `network:` section of a recipe."""
 
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field
 
-from inspection.section import Section
+from inspection.section import Face, Section
 
 
 class NetworkSettings(Section):
     """A learned check beside the screen. It can reject a pack, and never clears one."""
 
     model: Path = Field(description="The ONNX file that `packsight network train` wrote.")
-    faces: tuple[Literal["front", "back", "top", "left", "right"], ...] = Field(
+    faces: tuple[Face, ...] = Field(
         min_length=1, description="The faces to check. The model must have been trained on each."
     )
     limit: float = Field(

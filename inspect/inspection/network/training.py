@@ -6,6 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
+from inspection.arrays import Indices
+from inspection.batch import Progress
 from inspection.network.card import Card
 from inspection.network.curves import CurvePoint
 from inspection.network.export import export
@@ -15,7 +17,7 @@ from inspection.network.pelican import hunt
 from inspection.network.pictures import miniature
 from inspection.network.plan import KERNEL_SIZES, PLAIN_KERNELS, Plan
 from inspection.network.resnet import Tckr
-from inspection.network.samples import Classes, Indices, Progress, load_samples
+from inspection.network.samples import Classes, load_samples
 from inspection.network.scores import Scores, score_names
 
 _POINTS_A_STAGE = 8

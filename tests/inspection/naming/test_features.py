@@ -11,10 +11,11 @@ from acquisition.simulation.packs import (
     line_seed,
     teaching_seed,
 )
+from inspection.findings import UNKNOWN
 from inspection.inspector import FaceInspector
 from inspection.naming.features import describe
 from inspection.naming.likeness import group
-from inspection.naming.tree import UNKNOWN, DefectTree
+from inspection.naming.tree import DefectTree
 from inspection.recipe_settings import RecipeSettings
 from inspection.teaching import teach
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from inspection.errors import InspectionError
+from inspection.findings import UNKNOWN
 from inspection.naming.likeness import group
-from inspection.naming.tree import UNKNOWN, DefectTree
+from inspection.naming.tree import DefectTree
 
 CENTRES = {"near": (0, 0, 0), "nearer": (3, 0, 0), "between": (0, 8, 0), "far": (0, 0, 30)}
 

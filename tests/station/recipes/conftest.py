@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from station.recipes.batch import no_progress
+from inspection.batch import no_progress
 from station.recipes.teaching import teach_from_files
 from tests.station.recipes.brand import DEFECTS, save_class, teach_packs
 

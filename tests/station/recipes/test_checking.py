@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from acquisition.pictures import read_picture
-from station.recipes.batch import no_progress, on_every_core
+from inspection.batch import no_progress, on_every_core
 from station.recipes.examiner import Examiner
 from station.recipes.store import load_recipe
 from tests.command import packsight

@@ -10,9 +10,9 @@ import numpy as np
 from acquisition.frames import Picture
 from acquisition.pictures import write_picture
 from inspection.arrays import Floats
+from inspection.batch import Progress, on_every_core
+from inspection.findings import UNKNOWN
 from inspection.naming.likeness import group
-from inspection.naming.tree import UNKNOWN
-from station.recipes.batch import Progress, on_every_core
 from station.recipes.checking import read_pack
 from station.recipes.examiner import Examiner
 from station.records.archive_index import ArchivedPack

@@ -4,8 +4,8 @@ import math
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from station.recipes.evaluation import Evaluation, TradeOff
-from station.reports.wording import percent
+from station.evidence.evaluation import Evaluation, TradeOff
+from station.wording import percent
 
 _WIDTH_PX, _HEIGHT_PX = 560, 320
 
@@ -26,7 +26,7 @@ def plot_trade_off(evaluation: Evaluation, title: str) -> str:
     if evaluation.suggestion and evaluation.suggestion.supported:
         limits["suggested"] = evaluation.suggestion.limit
     templates = Environment(
-        loader=PackageLoader("station.recipes"), autoescape=True, undefined=StrictUndefined
+        loader=PackageLoader("station.evidence"), autoescape=True, undefined=StrictUndefined
     )
     return templates.get_template("trade_off.svg").render(
         title=title,

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest, norm
 from sklearn.metrics import roc_auc_score
 
-from station.recipes.rates import auroc, share, suggest_limit
+from station.evidence.rates import auroc, share, suggest_limit
 
 
 @pytest.mark.parametrize(("count", "total"), [(0, 20), (3, 50), (20, 20)])

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspection.findings import DEFECT
+from inspection.findings import DEFECT, GOOD
+from station.evidence.rates import Estimate, Suggestion, auroc, share, suggest_limit
 from station.recipes.checking import Checked
-from station.recipes.rates import Estimate, Suggestion, auroc, share, suggest_limit
-from station.recipes.store import GOOD, Recipe
+from station.recipes.store import Recipe
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from inspection.batch import Progress, on_every_core
 from inspection.findings import DEFECT, OK, Finding, RegionScore, Verdict, judge
-from station.recipes.batch import Progress, on_every_core
 from station.recipes.checking import read_pack
 from station.recipes.examiner import Examiner
 from station.recipes.store import Recipe

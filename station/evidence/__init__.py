@@ -1,0 +1,1 @@
+"""Evidence for a change of recipe, from labelled packs and from what the station has recorded."""
