@@ -2,7 +2,9 @@
 
 import logging
 import socket
+import termios
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
@@ -71,14 +73,21 @@ class ModbusRtuBelt(_ModbusBelt):
 
         timeout_s = self.timeout_ms / 1000
         client = ModbusSerialClient(self.port, baudrate=self.baud, timeout=timeout_s, retries=0)
-        client.socket = Serial(
-            self.port,
-            self.baud,
-            parity=self.parity[0].upper(),
-            timeout=timeout_s,
-            write_timeout=timeout_s,
-            exclusive=True,
-        )
+        try:
+            client.socket = Serial(
+                self.port,
+                self.baud,
+                parity=self.parity[0].upper(),
+                timeout=timeout_s,
+                write_timeout=timeout_s,
+                exclusive=True,
+            )
+        except (termios.error, ValueError) as error:
+            raise AcquisitionError(f"the port refuses its baud or parity: {error}") from error
+        # FTDI adapters otherwise sit on each answer for 16 ms, and the count would seem that much
+        # newer than it is. Ports without the setting refuse it.
+        with suppress(ValueError):
+            client.socket.set_low_latency_mode(True)
         # RTU frames are told apart by 3.5 characters of silence, which pymodbus does not keep.
         return _Registers(client, self, silence_s=max(3.5 * 11 / self.baud, 0.00175))
 
@@ -95,6 +104,7 @@ class _Registers:
         self._client = client
         self._settings = settings
         self._silence_s = silence_s
+        self._quiet_at_s = 0.0
         holding = settings.table == "holding"
         self._read = client.read_holding_registers if holding else client.read_input_registers
 
@@ -102,12 +112,14 @@ class _Registers:
         from pymodbus import ModbusException
 
         settings, size = self._settings, self._settings.bits // 16
+        # Before the question, and only if need be: a wait after it would be timed with the answer.
+        time.sleep(max(self._quiet_at_s - time.monotonic(), 0))
         try:
             # Both halves in one request, or the low one could wrap between the two.
             answer = self._read(settings.address, count=size, device_id=settings.unit)
         except ModbusException as error:
             raise AcquisitionError(f"no valid answer from unit {settings.unit}") from error
-        time.sleep(self._silence_s)
+        self._quiet_at_s = time.monotonic() + self._silence_s
         if answer.isError():
             code = getattr(answer, "exception_code", "?")
             raise AcquisitionError(

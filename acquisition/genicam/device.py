@@ -57,6 +57,7 @@ class Delivery:
 def list_cameras(producers: Sequence[Path]) -> list[Listing]:
     """Opens none of them, so it is safe beside a running station."""
     with _harvester(producers) as harvester:
+        _require_whole_list(harvester)
         return [_listing(info) for info in harvester.device_info_list]
 
 
@@ -103,10 +104,10 @@ class Device:
             return None
         buffer, found_s = self._new_buffer.buffer, time.monotonic()
         try:
-            if not buffer.is_complete():
+            if not _is_complete(buffer):
                 return Delivery(found_s, None, None, self._timestamp_s(buffer), {})
             if chunks:
-                self._acquirer._update_chunk_data(buffer=buffer, is_manual=True)
+                self._attach_chunks(buffer)
             values = {
                 name: self.features.read(name) for name in chunks if self.features.readable(name)
             }
@@ -124,6 +125,16 @@ class Device:
                 # harvesters gives up where a lost camera does not answer, with the stream running.
                 self._stream.stop_acquisition(gentl.ACQ_STOP_FLAGS_LIST.ACQ_STOP_FLAGS_KILL)
             self._harvester.reset()
+
+    def _attach_chunks(self, buffer: Any) -> None:
+        """Afresh for each buffer, since a short frame's chunks lie at another place.
+
+        harvesters would keep the first frame's layout on GigE and USB3, and would leave the last
+        frame's values readable where this one has none.
+        """
+        self._acquirer._chunk_adapter.detach_buffer()
+        self._acquirer._has_attached_chunk = False
+        self._acquirer._update_chunk_data(buffer=buffer, is_manual=True)
 
     def _timestamp_s(self, buffer: Any) -> float | None:
         """The camera's own ticks come first: they are what its latch reads."""
@@ -152,6 +163,22 @@ def _info(module: Any, name: str) -> Any:
         return getattr(module, name)
     except gentl.GenericException:
         return None
+
+
+def _is_complete(buffer: Any) -> bool:
+    try:
+        return bool(buffer.is_complete())
+    except gentl.GenericException:  # harvesters takes this for a spoilt buffer too.
+        return False
+
+
+def _require_whole_list(harvester: Any) -> None:
+    """update() stops in silence at the first port that fails, and lists no camera beyond it."""
+    if not harvester.has_revised_device_info_list:
+        raise AcquisitionError(
+            "a GenTL producer failed while it searched for cameras. Check its ports, and name one "
+            "producer if several are installed."
+        )
 
 
 def _harvester(producers: Sequence[Path]) -> Any:
@@ -191,6 +218,7 @@ def _open(harvester: Any, camera: CameraSettings) -> Any:
     key, wanted = ("serial", camera.serial) if camera.serial else ("name", camera.name)
     matches = [(listing, info) for listing, info in listed if getattr(listing, key) == wanted]
     if not matches:
+        _require_whole_list(harvester)
         others = ", ".join(sorted({str(getattr(listing, key)) for listing, _ in listed})) or "none"
         raise AcquisitionError(
             f"no camera has this {key} (found: {others}). Check power and cable."

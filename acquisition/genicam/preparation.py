@@ -9,6 +9,7 @@ from acquisition.genicam.pixels import PixelFormat
 from acquisition.genicam.settings import CameraSettings
 from acquisition.genicam.sizing import Scan, Sizing
 
+_MODE = "AcquisitionMode"
 _ENCODER_CHUNK: list[Step] = [
     ("ChunkModeActive", "true"),
     ("ChunkSelector", "EncoderValue"),
@@ -52,7 +53,7 @@ def set_up(features: Features, camera: CameraSettings, sizing: Sizing) -> Chunks
 
 
 def _write_standard(features: Features, camera: CameraSettings, sizing: Sizing) -> None:
-    features.write("AcquisitionMode", "Continuous")
+    features.write(_MODE, "Continuous")
     features.offer([("ExposureMode", "Timed")])
     features.offer([("ExposureAuto", "Off")])
     if features.readable("ExposureTime") or not camera.on_bench:
@@ -100,6 +101,9 @@ def _fill_in(name: str, text: str, sizing: Sizing) -> str:
 
 def _check_ability(features: Features, sizing: Sizing) -> None:
     """Made last, as the limits move with the pixel format, the size and the listed features."""
+    # Any other mode would deliver its few frames, and then look like an empty belt.
+    if features.readable(_MODE) and (mode := features.read(_MODE)) != "Continuous":
+        raise AcquisitionError(f"{_MODE} is {mode}. Add the feature `- {_MODE}: Continuous`.")
     if features.readable("PixelFormat"):
         PixelFormat.named(features.read("PixelFormat"))
     if features.readable("ExposureTime"):

@@ -63,6 +63,11 @@ def write_description(folder):
             for name, (kind, low, high) in NUMBERS.items()
         ),
         '<Boolean Name="ChunkEnable"><Value>0</Value></Boolean>',
+        # The one chunk that is really read from a buffer, once a test has put it there.
+        '<IntReg Name="ChunkTicks"><Address>0</Address><Length>4</Length>'
+        "<AccessMode>RO</AccessMode><pPort>TicksPort</pPort><Cachable>NoCache</Cachable>"
+        "<Sign>Unsigned</Sign><Endianess>BigEndian</Endianess></IntReg>"
+        '<Port Name="TicksPort"><ChunkID>7701</ChunkID></Port>',
     ]
     path = folder / "camera.xml"
     path.write_text(f"{own}{''.join(added)}</RegisterDescription>")

@@ -2,12 +2,14 @@
 
 import struct
 import subprocess
+import termios
 from contextlib import ExitStack, closing, suppress
 from itertools import pairwise
 from pathlib import Path
-from unittest.mock import create_autospec
+from unittest.mock import Mock, create_autospec
 
 import pytest
+import serial
 from pydantic import TypeAdapter
 
 from acquisition.belts.kinds import BeltSettings
@@ -98,6 +100,22 @@ def test_a_device_that_goes_away_is_an_error_every_time(plc):
         for _ in range(2):
             with pytest.raises(AcquisitionError, match=str(plc.port)):
                 belt.read()
+
+
+def test_a_serial_port_is_asked_for_low_latency_and_its_refusals_are_named(monkeypatch):
+    monkeypatch.setattr(serial.Serial, "set_low_latency_mode", asked := Mock())
+    with closing(RtuDevice()) as device:
+        device.coils = Registers()
+        keys = {"kind": "modbus_rtu", "port": device.port, "address": 4, "timeout_ms": 2000}
+        with open_belt(**keys) as belt:
+            belt.read()
+        asked.assert_called_once_with(True)
+        monkeypatch.setattr(termios, "tcsetattr", Mock(side_effect=termios.error(22, "Invalid")))
+        with (
+            open_belt(**keys, baud=19_200) as belt,
+            pytest.raises(AcquisitionError, match=f"{device.port}: the port refuses its baud"),
+        ):
+            belt.read()
 
 
 @pytest.mark.parametrize("kind", ["modbus_tcp", "modbus_rtu"])

@@ -1,17 +1,19 @@
 """Cameras through harvesters, on the simulated producers."""
 
 import signal
+import struct
 import time
 from contextlib import closing
 
 import numpy as np
 import pytest
-from genicam import gentl
+from genicam import genapi, gentl
 
 from acquisition.errors import AcquisitionError
+from acquisition.genicam.device import list_cameras
 from acquisition.genicam.settings import GenICamSource
 from acquisition.line import Line
-from tests.acquisition.producers import COLOUR, VIKY, bench_source
+from tests.acquisition.producers import COLOUR, VIKY, bench_source, tlsimu
 
 
 def trigger(camera, **values):
@@ -33,6 +35,10 @@ def report(monkeypatch, **facts):
     """Have the producer say this of its buffers: TLSimu's own are always whole and plain."""
     for name, value in facts.items():
         monkeypatch.setattr(gentl.Buffer, name, value)
+
+
+def no_answer(*_):
+    raise gentl.IoException("the device does not answer")
 
 
 def open_bench(**keys):
@@ -80,6 +86,7 @@ def test_listed_features_come_last_in_order_and_take_the_worked_out_values(wired
         ({"features": [{"PayloadSize": "1"}]}, "read-only"),
         ({"features": [{"AcquisitionStop": "1"}]}, "its value is `execute`"),
         ({"features": [{"PixelFormat": "YUV422Packed"}]}, "cannot be read"),
+        ({"features": [{"AcquisitionMode": "SingleFrame"}]}, "- AcquisitionMode: Continuous"),
         ({"trigger": "Line9"}, "TriggerSource has no Line9. Allowed: .*Line1"),
         ({"xml": None}, "no feature ExposureTime.*standard_features: false"),
         ({"scan": "line", "encoder_feature": "Ticks"}, "no encoder count Ticks"),
@@ -149,7 +156,13 @@ def test_a_frame_that_waited_an_unknown_time_is_out_of_step(wired, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "facts", [{"is_complete": lambda _: False}, {"size_filled": 9}, {"delivered_image_height": 9}]
+    "facts",
+    [
+        {"is_complete": lambda _: False},
+        {"is_complete": no_answer},
+        {"size_filled": 9},
+        {"delivered_image_height": 9},
+    ],
 )
 def test_an_incomplete_buffer_costs_one_frame_and_no_buffer(wired, monkeypatch, facts):
     camera = wired()
@@ -180,6 +193,34 @@ def test_a_short_line_scan_frame_is_filled_only_if_it_holds_the_whole_pack(wired
     assert shoot(camera).fault == "broken_frame"
 
 
+def test_gige_chunks_are_read_from_where_each_frame_has_them(wired, monkeypatch):
+    camera = wired(scan="line")
+    acquirer = camera.device._acquirer
+    acquirer._chunk_adapter = genapi.ChunkAdapterGEV(acquirer.remote_device.node_map)
+
+    def chunks(image_bytes, ticks):
+        # On GigE each chunk is followed by its id and its length.
+        payload = bytes(image_bytes) + struct.pack(">IIIII", 1, image_bytes, ticks, 0x7701, 4)
+        report(
+            monkeypatch,
+            tl_type="GEV",
+            is_containing_chunk_data=lambda _: ticks > 0,
+            delivered_chunk_payload_size=len(payload),
+            raw_buffer=payload.ljust(512 * 1025, b"\0"),
+        )
+        trigger(camera)
+        return camera.device.take(["ChunkTicks"]).chunks.get("ChunkTicks")
+
+    assert [chunks(512 * 1024, 11), chunks(512 * 1000, 22), chunks(512, 0)] == [11, 22, None]
+
+
+def test_a_search_that_was_cut_short_is_not_taken_for_an_absent_camera(wired, monkeypatch):
+    monkeypatch.setattr(gentl.Interface, "update_device_info_list", no_answer)
+    for search in (wired, lambda: list_cameras([tlsimu()])):
+        with pytest.raises(AcquisitionError, match="failed while it searched for cameras"):
+            search()
+
+
 def test_row_padding_is_cut_off(wired, monkeypatch):
     camera = wired()
     report(monkeypatch, width=500, padding_x=12)
@@ -190,9 +231,6 @@ def test_row_padding_is_cut_off(wired, monkeypatch):
 
 
 def test_a_camera_that_is_gone_is_noticed_on_an_empty_belt(wired, monkeypatch):
-    def no_answer(*_):
-        raise gentl.IoException("the device does not answer")
-
     camera = wired()
     with monkeypatch.context() as patch:
         patch.setattr(gentl.Port, "read", no_answer)
