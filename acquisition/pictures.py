@@ -67,35 +67,33 @@ def find_classes(folder: Path) -> dict[str, list[PackFiles]]:
     return classes
 
 
-def read_picture(path: Path, least_pixels: int | None = None) -> Picture:
-    """Eight bits, grey or BGR, without alpha, and the way up that a viewer shows it.
+def read_picture(path: Path) -> Picture:
+    """Eight bits, grey or BGR, and the way up that a viewer shows it.
 
-    With `least_pixels`, a large JPEG may come at a half, a quarter or an eighth of its width,
-    which is several times as quick to decode.
+    Alpha is dropped, as cameras leave anything in that channel.
+    """
+    return _decode(path, _checked_header(path))
+
+
+def read_design(path: Path, least_pixels: int) -> Picture:
+    """Artwork as a viewer shows it, with anything transparent laid on white.
+
+    A large JPEG may come at a half, a quarter or an eighth of its width, which is several times as
+    quick to decode.
     """
     import cv2
 
     header = _checked_header(path)
-    flags = cv2.IMREAD_GRAYSCALE if header.mode in _GREY_MODES else cv2.IMREAD_ANYCOLOR
-    if least_pixels and header.format in ("JPEG", "MPO"):
-        spare = header.width * header.height / least_pixels
-        reductions = {
-            8: cv2.IMREAD_REDUCED_GRAYSCALE_8,
-            4: cv2.IMREAD_REDUCED_GRAYSCALE_4,
-            2: cv2.IMREAD_REDUCED_GRAYSCALE_2,
-        }
-        flags |= next((flag for step, flag in reductions.items() if step**2 <= spare), 0)
-    try:
-        decoded = cv2.imdecode(np.fromfile(path, np.uint8), flags | cv2.IMREAD_ANYDEPTH)
-    except (OSError, cv2.error) as error:
-        raise AcquisitionError(f"{path} cannot be read: {error}") from error
-    if decoded is None:
-        raise AcquisitionError(f"{path} is cut short or damaged")
-    if decoded.dtype == np.uint16:
-        return _to_eight_bits(cast(NDArray[np.uint16], decoded))
-    if decoded.dtype != np.uint8:
-        raise AcquisitionError(f"{path} holds {decoded.dtype} pixels; save it with 8 or 16 bits")
-    return cast(Picture, decoded)
+    if header.has_transparency_data:
+        return _on_white(path)
+    spare = header.width * header.height / least_pixels if header.format in ("JPEG", "MPO") else 0
+    reductions = {
+        8: cv2.IMREAD_REDUCED_GRAYSCALE_8,
+        4: cv2.IMREAD_REDUCED_GRAYSCALE_4,
+        2: cv2.IMREAD_REDUCED_GRAYSCALE_2,
+    }
+    reduction = next((flag for step, flag in reductions.items() if step**2 <= spare), 0)
+    return _decode(path, header, reduction)
 
 
 def write_picture(path: Path, picture: Picture) -> None:
@@ -170,14 +168,47 @@ def _checked_header(path: Path) -> "Image":
     return header
 
 
-def _to_eight_bits(wide: NDArray[np.uint16]) -> Picture:
-    """Cameras save 10 or 12 bits unscaled in a 16-bit file, which does not say how many it uses.
+def _decode(path: Path, header: "Image", more_flags: int = 0) -> Picture:
+    import cv2
 
-    The fewest that hold the brightest pixel are taken. A dark picture that was widened from 8 bits
-    is known by its steps of 256 or 257, and stays dark.
+    flags = cv2.IMREAD_GRAYSCALE if header.mode in _GREY_MODES else cv2.IMREAD_ANYCOLOR
+    try:
+        data = np.fromfile(path, np.uint8)
+        decoded = cv2.imdecode(data, flags | more_flags | cv2.IMREAD_ANYDEPTH)
+    except (OSError, cv2.error) as error:
+        raise AcquisitionError(f"{path} cannot be read: {error}") from error
+    if decoded is None:
+        raise AcquisitionError(f"{path} is cut short or damaged")
+    if decoded.dtype == np.uint16:
+        return _to_eight_bits(path, cast(NDArray[np.uint16], decoded))
+    if decoded.dtype != np.uint8:
+        raise AcquisitionError(f"{path} holds {decoded.dtype} pixels; save it with 8 or 16 bits")
+    return cast(Picture, decoded)
+
+
+def _on_white(path: Path) -> Picture:
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(path) as stored:
+            design = ImageOps.exif_transpose(stored).convert("RGBA")
+    except (OSError, ValueError, SyntaxError) as error:
+        raise AcquisitionError(f"{path} is cut short or damaged") from error
+    shown = Image.alpha_composite(Image.new("RGBA", design.size, "white"), design)
+    return np.ascontiguousarray(np.asarray(shown)[..., 2::-1])
+
+
+def _to_eight_bits(path: Path, wide: NDArray[np.uint16]) -> Picture:
+    """Cameras save 12 bits unscaled in a 16-bit file, which does not say how many it uses.
+
+    A dark picture that was widened from 8 bits is known by its steps of 256 or 257, and stays dark.
     """
     brightest = int(wide.max())
-    bits = next(bits for bits in (8, 10, 12, 16) if brightest < 1 << bits)
-    if bits < 16 and not ((wide % 256).any() and (wide % 257).any()):
-        bits = 16
-    return (wide >> (bits - 8)).astype(np.uint8)
+    if brightest >= 1 << 12 or not ((wide % 256).any() and (wide % 257).any()):
+        return (wide >> 8).astype(np.uint8)
+    if brightest < 1 << 10:
+        raise AcquisitionError(
+            f"{path} has 16 bits a pixel, but its brightest is {brightest}: it may be a 10-bit "
+            "picture or a dark 12-bit one. Save it with 8 bits, or scaled to the full 16"
+        )
+    return (wide >> 4).astype(np.uint8)

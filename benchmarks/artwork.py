@@ -15,7 +15,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from acquisition.pictures import read_picture, write_picture
+from acquisition.pictures import read_design, read_picture, write_picture
 from benchmarks.context import Context, held, table
 from inspection.artwork.agreement import Agreement, agreement
 from inspection.artwork.sketch import ENOUGH_PIXELS
@@ -151,6 +151,6 @@ def _grade_ms(model_file: Path, pictures: Sequence[Path]) -> float:
     model, seconds = load_model(model_file), []
     for path in pictures:
         start_s = time.perf_counter()
-        model.grade(read_picture(path, ENOUGH_PIXELS))
+        model.grade(read_design(path, ENOUGH_PIXELS))
         seconds.append(time.perf_counter() - start_s)
     return 1000 * float(np.median(seconds))

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from acquisition.errors import AcquisitionError
 from acquisition.frames import Picture
-from acquisition.pictures import MOST_FILE_BYTES, read_picture
+from acquisition.pictures import MOST_FILE_BYTES, read_design
 from inspection.arrays import Indices
 from inspection.artwork.ratings import UNRATED, Ratings, Scale
 from inspection.artwork.sketch import ENOUGH_PIXELS
@@ -113,6 +113,6 @@ def _weaknesses(scale: Scale, designs: Indices) -> list[str]:
 
 def _read(sheet: Sheet, place: int, file: Path) -> Picture:
     try:
-        return read_picture(file, ENOUGH_PIXELS)
+        return read_design(file, ENOUGH_PIXELS)
     except AcquisitionError as error:
         raise sheet.error(place, str(error)) from error

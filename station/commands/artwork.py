@@ -75,7 +75,7 @@ def grade(
     as_json: JsonOption = False,
 ) -> None:
     """Print each picture's grades, with their confidence."""
-    from acquisition.pictures import read_picture
+    from acquisition.pictures import read_design
     from inspection.artwork.sketch import ENOUGH_PIXELS
     from inspection.artwork.threads import libraries_on_one_thread
     from inspection.batch import on_every_core
@@ -90,7 +90,7 @@ def grade(
 
     def graded(path: Path) -> Profile | str:
         try:
-            picture = read_picture(path, ENOUGH_PIXELS)
+            picture = read_design(path, ENOUGH_PIXELS)
             return Profile(str(path), thumbnail(picture) if draw else "", learnt.grade(picture))
         except AcquisitionError as error:
             return str(error)

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from acquisition.errors import AcquisitionError
-from acquisition.pictures import find_classes, find_packs, read_picture, write_picture
+from acquisition.pictures import find_classes, find_packs, read_design, read_picture, write_picture
 
 COLOUR = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
 GREY = COLOUR[..., 0].copy()
@@ -36,11 +36,18 @@ def test_lossless_formats_give_back_the_picture_under_any_name(tmp_path, picture
 
 @pytest.mark.parametrize("picture", [COLOUR, GREY], ids=["colour", "grey"])
 @pytest.mark.parametrize("suffix", [".png", ".tif"])
-@pytest.mark.parametrize("gain", [1, 4, 1023 / 255, 16, 4095 / 255, 256, 257])
-def test_a_16_bit_file_reads_the_same_however_many_bits_it_uses(tmp_path, picture, suffix, gain):
+@pytest.mark.parametrize("gain", [16, 4095 / 255, 256, 257])
+def test_a_16_bit_file_reads_the_same_with_12_bits_or_16(tmp_path, picture, suffix, gain):
     path = tmp_path / f"a{suffix}"
     cv2.imwrite(path, np.rint(picture * float(gain)).astype(np.uint16))
     assert np.array_equal(read_picture(path), picture)
+
+
+@pytest.mark.parametrize("gain", [1, 4], ids=["a sixteenth of the light", "a quarter"])
+def test_a_dark_12_bit_picture_is_refused_and_never_brightened(tmp_path, gain):
+    cv2.imwrite(tmp_path / "a.png", GREY.astype(np.uint16) * gain)
+    with pytest.raises(AcquisitionError, match=r"a\.png .* 10-bit picture or a dark 12-bit one"):
+        read_picture(tmp_path / "a.png")
 
 
 def test_a_black_picture_widened_to_16_bits_stays_black(tmp_path):
@@ -57,6 +64,13 @@ def test_alpha_is_dropped(tmp_path, mode, suffix):
     rgb = COLOUR[..., ::-1] if mode == "RGBA" else GREY
     Image.fromarray(rgb).convert(mode).save(tmp_path / f"a{suffix}")
     assert np.array_equal(read_picture(tmp_path / f"a{suffix}"), picture)
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "P"])
+def test_a_transparent_design_is_laid_on_white(tmp_path, mode):
+    red_on_nothing = np.array([[[255, 0, 0, 255], [0, 0, 0, 0]]], np.uint8)
+    Image.fromarray(red_on_nothing).convert(mode).save(tmp_path / "a.png")
+    assert read_design(tmp_path / "a.png", 1).tolist() == [[[0, 0, 255], [255, 255, 255]]]
 
 
 @pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif"])
@@ -82,7 +96,7 @@ def test_a_truncated_file_is_refused_by_name(tmp_path, suffix, kept):
 @pytest.mark.parametrize(("name", "shape"), [("a.jpg", (12, 16, 3)), ("a.png", (48, 64, 3))])
 def test_only_a_jpeg_is_decoded_smaller_and_never_below_the_least_pixels(tmp_path, name, shape):
     write_picture(tmp_path / name, COLOUR)
-    assert read_picture(tmp_path / name, least_pixels=100).shape == shape
+    assert read_design(tmp_path / name, least_pixels=100).shape == shape
 
 
 def test_a_missing_file_and_float_pixels_are_refused(tmp_path):
