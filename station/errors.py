@@ -9,6 +9,9 @@ class StationError(Exception):
     """A command cannot do its job. The message names the cause, and what to do."""
 
 
+EXPECTED = (StationError, AcquisitionError, InspectionError, OutputError, OSError)
+"""What bad input or a failing device raises. Anything else is a fault of the program."""
+
+
 def explain(error: Exception) -> str:
-    expected = (StationError, AcquisitionError, InspectionError, OutputError, OSError)
-    return str(error) if isinstance(error, expected) else f"unexpected {error!r}"
+    return str(error) if isinstance(error, EXPECTED) else f"unexpected {error!r}"

@@ -1,17 +1,18 @@
 """A station that runs as it is: a recipe taught on simulated packs, and settings to go with it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from acquisition.frames import FACES, Picture
+from acquisition.frames import Picture
 from acquisition.simulation.brands import BRANDS
 from acquisition.simulation.catalogue import NAMED_DEFECTS, SimulatedPack, teaching_seed
 from acquisition.simulation.packs import Renderer
 from inspection.batch import Progress
 from inspection.findings import GOOD
+from station.recipes.classes import Packs
 from station.recipes.teaching import teach_recipe
 
 STATION_YAML = "station.yaml"
@@ -26,30 +27,27 @@ _LEAST_REJECTOR_AT_MM = 1200
 _SECONDS_TO_THE_JET = 0.6
 
 
-def teach_simulated(
-    recipe: Path,
+def simulated_classes(
     renderer: Renderer,
-    faces: Sequence[str],
-    progress: Progress,
     seed: int = 0,
     good_packs: int = _GOOD_PACKS,
     packs_a_defect: int = _PACKS_A_DEFECT,
-) -> None:
+) -> Mapping[str, Packs]:
     defects = [None] * good_packs + [*NAMED_DEFECTS] * packs_a_defect
     classes: dict[str, dict[str, dict[str, partial[Picture]]]] = {}
     for index, defect in enumerate(defects):
         pack = SimulatedPack(teaching_seed(index, seed), defect)
         name = defect or GOOD
-        loaders = {face: partial(renderer.face, face, pack) for face in faces}
+        loaders = {face: partial(renderer.face, face, pack) for face in renderer.faces}
         classes.setdefault(name, {})[f"{name}/{index:04d}"] = loaders
-    teach_recipe(classes, recipe, "default", progress)
+    return classes
 
 
 def write_starter(
     folder: Path, progress: Progress, seed: int = 0, packs_per_minute: float = 600, port: int = 8080
 ) -> Path:
     brand = list(BRANDS)[seed % len(BRANDS)]
-    teach_simulated(folder / RECIPE, Renderer(brand), FACES, progress, seed)
+    teach_recipe(simulated_classes(Renderer(brand), seed), folder / RECIPE, "default", progress)
     to_the_jet_mm = _PITCH_MM * packs_per_minute / 60 * _SECONDS_TO_THE_JET
     text = Template(files("station").joinpath("starter.yaml").read_text("utf-8")).substitute(
         recipe=RECIPE.as_posix(),

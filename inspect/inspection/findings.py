@@ -1,7 +1,7 @@
 """What inspecting a face finds, and how the faces add up to a verdict."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 OK = "ok"
@@ -72,6 +72,14 @@ class Finding:
     regions: Mapping[str, RegionScore] = field(default_factory=dict)
     fault: str | None = None
     view: View | None = None
+
+    def under_limits(self, limit_for: Callable[[str, str], float]) -> "Finding":
+        """The same distances, against other limits for each face and region."""
+        regions = {
+            name: RegionScore(region.distance, limit_for(self.face, name))
+            for name, region in self.regions.items()
+        }
+        return Finding(self.face, regions, self.fault, self.view)
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,12 +29,7 @@ def load_model(path: Path) -> ArtworkModel:
     if not _holds_a_model(path):
         cause = "is not a whole artwork model" if path.exists() else "does not exist"
         raise StationError(f"{path} {cause}. Give the file that `artwork train` wrote")
-    try:
-        parts, _ = read_parts(path)
-    except StationError as error:
-        if error.__cause__:  # its advice is about recipes
-            raise StationError(f"{path} is damaged. Train it again") from error
-        raise
+    parts, _ = read_parts(path)
     return ArtworkModel.from_arrays(parts[_PART])
 
 

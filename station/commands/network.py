@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 network = typer.Typer(help="A learned check, from labelled pictures.", no_args_is_help=True)
 
 Pictures = Annotated[Path, typer.Argument(help="A folder with one folder a class.")]
-_MOST_MODEL_BYTES = 100_000_000
 _FEW_PACKS = 10
 _POOR_F1 = 0.8
 
@@ -106,11 +105,10 @@ def evaluate(
 ) -> None:
     """Accuracy, precision, recall, F1 and confusion, beside three baselines."""
     from inspection.network import evaluation
+    from station.recipes.store import read_network
 
-    if not model.is_file() or model.stat().st_size > _MOST_MODEL_BYTES:
-        raise StationError(f"{model} is not a model file. Give the one that `network train` wrote.")
     with progress() as report:
-        found = evaluation.evaluate(model.read_bytes(), _classes(pictures), report)
+        found = evaluation.evaluate(read_network(model), _classes(pictures), report)
     if found.trained_on:
         note(f"The model was trained on {found.trained_on} of these packs, which flatters it.")
     if as_json:
@@ -121,17 +119,9 @@ def evaluate(
 
 
 def _classes(folder: Path) -> "Classes":
-    from functools import partial
+    from station.recipes.classes import labelled_packs, loaders
 
-    from acquisition.pictures import find_classes, read_picture
-
-    return {
-        name: {
-            pack.name: {face: partial(read_picture, path) for face, path in pack.faces.items()}
-            for pack in packs
-        }
-        for name, packs in find_classes(folder).items()
-    }
+    return {name: loaders(packs) for name, packs in labelled_packs(folder).items()}
 
 
 def _faces(classes: "Classes", wanted: list[str] | None) -> list[str]:
@@ -158,12 +148,13 @@ def _save(model: Path, onnx: bytes) -> None:
     """A running station sees the old model or the new one, and the old one is kept."""
     import shutil
 
-    unfinished = model.with_name(f".{model.name}.new")
-    unfinished.write_bytes(onnx)
+    from station.recipes.model_file import replacing
+
     if model.exists():
         kept = shutil.copy2(model, model.with_name(f"{model.name}.previous"))
         note(f"The model that was there is now {kept}")
-    unfinished.replace(model)
+    with replacing(model) as file:
+        file.write(onnx)
 
 
 def _print_scores(by_method: "dict[str, Scores]") -> None:

@@ -1,7 +1,7 @@
 """packsight reteach: learn that some rejected packs were good."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,13 @@ from station.commands.teach import print_lesson
 from station.commands.terminal import progress
 from station.errors import StationError
 from station.wording import score
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from station.recipes.classes import Packs
+    from station.recipes.store import Recipe
+    from station.settings.station import StationSettings
 
 
 def reteach(
@@ -33,11 +40,7 @@ def reteach(
     station = read_station(station_yaml)
     loaded = load_recipe(recipe or station.recipe)
     archived = [false_reject(station.data, recipe_name(station.recipe), pack) for pack in packs]
-    source = pictures or loaded.taught_from
-    if not source:
-        raise StationError(
-            f"{loaded.name} was not taught from a folder of pictures. Give one with --pictures"
-        )
+    source = pictures or loaded.taught_from or _rendered_again(station, loaded)
     with progress() as report:
         lesson, verdicts = teach_again(loaded, source, archived, report)
     print_lesson(lesson)
@@ -45,3 +48,16 @@ def reteach(
         place = f"{verdict.face} {verdict.region or verdict.reason}"
         fate = "passes" if verdict.passed else f"is still rejected, on {place}"
         print(f"Pack {pack.number} {fate}: score {score(pack.score)} -> {score(verdict.score)}")
+
+
+def _rendered_again(station: "StationSettings", recipe: "Recipe") -> "Mapping[str, Packs]":
+    """What `init` taught from, which would fill most of a gigabyte as files."""
+    from acquisition.simulation.packs import Renderer
+    from station.starter import simulated_classes
+
+    source = station.source
+    if source.kind != "simulated":
+        raise StationError(
+            f"{recipe.name} was not taught from a folder of pictures. Give one with --pictures"
+        )
+    return simulated_classes(Renderer(source.brand, source.scale, recipe.faces), source.seed)

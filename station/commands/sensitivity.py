@@ -33,11 +33,11 @@ def sensitivity(
     from inspection.inspector import FaceInspector
     from inspection.sensitivity import measure_sensitivity
     from inspection.sensitivity_map import draw_sensitivity, size_text
+    from station.recipes.classes import good_folders
     from station.recipes.store import load_recipe
 
     loaded = load_recipe(recipe)
-    good = [path for path in pictures.glob("*/") if path.name.lower() == "good"]
-    packs = find_packs(good or [pictures])
+    packs = find_packs(good_folders(pictures) or [pictures])
     out.mkdir(parents=True, exist_ok=True)
     unit = "mm" if mm_per_pixel else "px"
     for face, model in loaded.model.faces.items():

@@ -18,6 +18,10 @@ def validate(station_yaml: Annotated[Path, typer.Argument(help="The station's se
     settings = read_station(station_yaml)
     recipe = load_recipe(settings.recipe)
     rig = plan_rig(settings, recipe.faces, None)
+    if recipe.network:
+        from station.recipes.keeping_up import refuse_if_too_slow
+
+        refuse_if_too_slow(recipe, rig.packs_per_minute)
     if (recipe.folder / CHALLENGE_FOLDER).is_dir():
         from station.recipes.challenge import run_challenge
 

@@ -14,8 +14,9 @@ from inspection.inspector import FaceInspector
 from station.daemon.messages import Edition, Refused
 from station.daemon.parent import Alive, Parent
 from station.errors import explain
-from station.recipes.challenge import run_challenge
+from station.recipes.challenge import Challenger
 from station.recipes.keeping_up import refuse_if_too_slow
+from station.recipes.stamps import Stamp, stamp
 from station.recipes.store import load_recipe, recipe_files
 from station.settings.changes import by_key
 from station.settings.station import StationSettings, read_station
@@ -25,17 +26,16 @@ log = logging.getLogger("packsight")
 # A file is read only once it has stayed the same for this long, so hardly ever in mid-save.
 _POLL_S = 0.25
 
-_Stamps = dict[Path, tuple[int, int, int] | None]
-
 
 def watch(parent: Parent, station_yaml: Path, packs_per_minute: float) -> None:
+    challenger = Challenger()
     while True:
         read = _stamps([station_yaml])
         answer: Edition | Refused
         try:
             settings = read_station(station_yaml)
             read |= _stamps(recipe_files(settings.recipe))
-            answer = _vet(settings, packs_per_minute, lambda *_: parent.send(Alive()))
+            answer = _vet(settings, packs_per_minute, challenger, lambda *_: parent.send(Alive()))
         except Exception as error:
             answer = Refused(explain(error))
         if _stamps(read) == read:
@@ -48,18 +48,13 @@ def watch(parent: Parent, station_yaml: Path, packs_per_minute: float) -> None:
             previous, latest = latest, _stamps(read)
 
 
-def _stamps(paths: Iterable[Path]) -> _Stamps:
-    stamps: _Stamps = {}
-    for path in paths:
-        try:
-            status = path.stat()
-            stamps[path] = status.st_ctime_ns, status.st_size, status.st_ino
-        except OSError:
-            stamps[path] = None
-    return stamps
+def _stamps(paths: Iterable[Path]) -> dict[Path, Stamp]:
+    return {path: stamp(path) for path in paths}
 
 
-def _vet(settings: StationSettings, packs_per_minute: float, progress: Progress) -> Edition:
+def _vet(
+    settings: StationSettings, packs_per_minute: float, challenger: Challenger, progress: Progress
+) -> Edition:
     recipe = load_recipe(settings.recipe)
     arguments = {
         face: (face, model, recipe.settings, recipe.network)
@@ -68,7 +63,7 @@ def _vet(settings: StationSettings, packs_per_minute: float, progress: Progress)
     for each in arguments.values():
         FaceInspector(*each)
     refuse_if_too_slow(recipe, packs_per_minute)
-    for warning in run_challenge(recipe, progress).warnings:
+    for warning in challenger.run(recipe, progress).warnings:
         log.warning("%s", warning)
     return Edition(
         settings,

@@ -1,13 +1,12 @@
 """What a proposed recipe would have made of the packs that the station has seen."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from inspection.batch import Progress, on_every_core
-from inspection.findings import DEFECT, OK, Finding, RegionScore, Verdict, judge
+from inspection.findings import DEFECT, OK, Verdict, judge
 from station.recipes.checking import read_pack
 from station.recipes.examiner import Examiner
 from station.recipes.store import Recipe
@@ -73,7 +72,8 @@ def look_back(
                 hindsight.faults += 1
             elif proposed.measures_like(record.version):
                 hindsight.from_journal += 1
-                compare(record, _under_limits(record, proposed.faces, limit_for))
+                findings = {old.face: old.under_limits(limit_for) for old in record.findings}
+                compare(record, judge(proposed.faces, findings))
             elif record.number in archive:
                 to_inspect.append((record, archive[record.number]))
             else:
@@ -97,16 +97,3 @@ def look_back(
             hindsight.not_kept += 1
     hindsight.changes = tuple(sorted(changes, key=lambda change: change.pack))
     return hindsight
-
-
-def _under_limits(
-    record: PackRecord, faces: tuple[str, ...], limit_for: Callable[[str, str], float]
-) -> Verdict:
-    findings = {}
-    for old in record.findings:
-        regions = {
-            name: RegionScore(region.distance, limit_for(old.face, name))
-            for name, region in old.regions.items()
-        }
-        findings[old.face] = Finding(old.face, regions, old.fault)
-    return judge(faces, findings)

@@ -2,6 +2,8 @@
 
 import shutil
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -10,7 +12,7 @@ import numpy as np
 from acquisition.frames import Picture
 from acquisition.pictures import write_picture
 from inspection.arrays import Floats
-from inspection.batch import Progress, on_every_core
+from inspection.batch import Progress, no_progress, on_every_core
 from inspection.findings import UNKNOWN
 from inspection.naming.likeness import group
 from station.recipes.checking import read_pack
@@ -22,31 +24,42 @@ _SHEET_PACKS = 9
 _CELL_PX = (480, 300)
 
 
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    pack: ArchivedPack
+    face: str
+    """The one that rejects it."""
+    vector: Floats
+
+
 def group_unknowns(
     examiner: Examiner, packs: Sequence[ArchivedPack], progress: Progress
-) -> list[list[ArchivedPack]]:
+) -> list[list[Unknown]]:
     """Largest group first. Packs that the recipe has since learnt to name or pass are left out."""
     recipe = examiner.recipe
 
-    def describe(pack: ArchivedPack) -> Floats | None:
+    def describe(pack: ArchivedPack) -> Unknown | None:
         pictures, _ = read_pack(pack.faces, recipe.faces)
-        if len(pictures) < len(recipe.faces) or examiner.judge(pictures)[0].passed:
+        if len(pictures) < len(recipe.faces):
+            return None
+        verdict, _ = examiner.judge(pictures)
+        if verdict.passed or not verdict.face:
             return None
         vector = examiner.describe(pictures)
-        return None if recipe.tree and recipe.tree.name(vector) != UNKNOWN else vector
+        is_named = recipe.tree and recipe.tree.name(vector) != UNKNOWN
+        return None if is_named else Unknown(pack, verdict.face, vector)
 
-    described = zip(packs, on_every_core(describe, packs, "comparing", progress), strict=True)
-    kept = [(pack, vector) for pack, vector in described if vector is not None]
-    return [[kept[index][0] for index in like] for like in group([vector for _, vector in kept])]
+    kept = list(filter(None, on_every_core(describe, packs, "comparing", progress)))
+    return [[kept[index] for index in like] for like in group([each.vector for each in kept])]
 
 
-def write_group(examiner: Examiner, packs: Sequence[ArchivedPack], folder: Path) -> None:
+def write_group(examiner: Examiner, like: Sequence[Unknown], folder: Path) -> None:
     """The folder is ready to be a class. Beside it goes a sheet of the first packs' worst faces."""
     folder.mkdir(parents=True)
-    for pack in packs:
-        for picture in pack.faces.values():
+    for unknown in like:
+        for picture in unknown.pack.faces.values():
             shutil.copy2(picture, folder)
-    cells = [_worst_face(examiner, pack) for pack in packs[:_SHEET_PACKS]]
+    cells = list(on_every_core(partial(_cell, examiner), like[:_SHEET_PACKS], "", no_progress))
     cells += [np.zeros_like(cells[0])] * (-len(cells) % _SHEET_COLUMNS)
     rows = [
         np.hstack(cells[at : at + _SHEET_COLUMNS]) for at in range(0, len(cells), _SHEET_COLUMNS)
@@ -54,13 +67,12 @@ def write_group(examiner: Examiner, packs: Sequence[ArchivedPack], folder: Path)
     write_picture(folder.with_suffix(".jpg"), np.vstack(rows))
 
 
-def _worst_face(examiner: Examiner, pack: ArchivedPack) -> Picture:
-    pictures, _ = read_pack(pack.faces, examiner.recipe.faces)
-    face = examiner.judge(pictures)[0].face
+def _cell(examiner: Examiner, unknown: Unknown) -> Picture:
+    pack, face = unknown.pack, unknown.face
+    pictures, _ = read_pack(pack.faces, [face])
     width, height = _CELL_PX
     cell = np.zeros((height, width, 3), np.uint8)
-    if face in pictures:
-        drawn = examiner.heat_maps({face: pictures[face]})[face]
+    for drawn in examiner.heat_maps(pictures).values():
         scale = min(width / drawn.shape[1], height / drawn.shape[0])
         small = cv2.resize(drawn, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         cell[: small.shape[0], : small.shape[1]] = small

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from inspection.errors import InspectionError
-from station.errors import StationError
+from station.errors import EXPECTED
 from station.recipes.examiner import Examiner, Pictures
 from station.recipes.store import Recipe, is_recipe, load_recipe
 
@@ -14,7 +13,7 @@ def matching_recipe(current: Recipe, packs: Sequence[Pictures]) -> str | None:
     passes = {}
     for folder in sorted(current.folder.parent.iterdir()):
         # Somebody may be editing or teaching that one. It is no reason to lose the alarm.
-        with suppress(StationError, InspectionError, OSError):
+        with suppress(*EXPECTED):
             if folder.name != current.name and is_recipe(folder):
                 passes[folder.name] = _passes(current, load_recipe(folder), packs)
     best = max(passes, key=passes.__getitem__, default=None)

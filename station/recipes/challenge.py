@@ -1,17 +1,23 @@
 """The known packs kept with a recipe, which every version of it must still judge rightly."""
 
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from acquisition.pictures import SUFFIXES, PackFiles, find_packs
-from inspection.batch import Progress, no_progress
-from inspection.findings import GOOD, NO_PACK
+from inspection.batch import Progress, no_progress, on_every_core
+from inspection.findings import GOOD, NO_PACK, Finding, judge
 from station.errors import StationError
-from station.recipes.checking import check_packs
+from station.recipes.checking import BROKEN_FRAME, read_pack
 from station.recipes.examiner import Examiner
+from station.recipes.stamps import Stamp, stamp
 from station.recipes.store import CHALLENGE_FOLDER, Recipe
 from station.wording import first_few
+
+_Picture = tuple[str, Stamp]
+"""How a face is measured, and the state of its file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,19 +30,54 @@ class Challenge:
     """Good packs that were rejected, and packs that prove nothing."""
 
 
+class Challenger:
+    """Remembers each picture's distances, so that an edit waits only for the faces it changes."""
+
+    def __init__(self) -> None:
+        self._known: dict[_Picture, Finding] = {}
+
+    def run(self, recipe: Recipe, progress: Progress = no_progress) -> Challenge:
+        """Raises StationError, naming the known bad packs that the recipe would pass."""
+        packs = _packs(recipe.folder / CHALLENGE_FOLDER)
+        if not packs:
+            return Challenge()
+        examiner, known = Examiner(recipe), {}
+        measures = {face: recipe.measure_of(face) for face in recipe.faces}
+
+        def findings_of(pack: PackFiles) -> dict[str, Finding]:
+            stamps = {face: stamp(path) for face, path in pack.faces.items()}
+            keys = {face: (measures[face], stamps.get(face)) for face in recipe.faces}
+            new = [face for face, key in keys.items() if key not in self._known]
+            pictures, unreadable = read_pack(pack.faces, new)
+            _, findings = examiner.judge(pictures, dict.fromkeys(unreadable, BROKEN_FRAME))
+            for face, finding in findings.items():
+                findings[face] = finding = self._known.get(keys[face], finding)
+                if face not in unreadable:  # A read that failed once may succeed next time.
+                    known[keys[face]] = finding
+            return findings
+
+        found = list(on_every_core(findings_of, packs, "checking the challenge set", progress))
+        self._known = known
+        return _outcome(recipe, packs, found)
+
+
 def run_challenge(recipe: Recipe, progress: Progress = no_progress) -> Challenge:
-    """Raises StationError, naming the known bad packs that the recipe would pass."""
-    folder = recipe.folder / CHALLENGE_FOLDER
-    packs = _packs(folder)
-    if not packs:
-        return Challenge()
+    return Challenger().run(recipe, progress)
+
+
+def _outcome(
+    recipe: Recipe, packs: Sequence[PackFiles], found: Sequence[Mapping[str, Finding]]
+) -> Challenge:
+    folder, limit_for = recipe.folder / CHALLENGE_FOLDER, cache(recipe.settings.limit_for)
     good_packs, escaped, warnings = 0, [], []
-    for checked in check_packs(Examiner(recipe), packs, progress, naming=False):
-        path, verdict = Path(checked.pack).relative_to(folder), checked.verdict
+    for pack, findings in zip(packs, found, strict=True):
+        path = Path(pack.name).relative_to(folder)
+        verdict = judge(findings, {f: own.under_limits(limit_for) for f, own in findings.items()})
         is_good = len(path.parts) > 1 and path.parts[0].lower() == GOOD
         good_packs += is_good
         # An empty belt is a fair challenge. A lost or spoilt picture is rejected by any recipe.
-        if faults := [f"{face} {code}" for face, code in checked.faults.items() if code != NO_PACK]:
+        spoilt = [own for own in findings.values() if own.fault not in (None, NO_PACK)]
+        if faults := [f"{own.face} {own.fault}" for own in spoilt]:
             warnings.append(f"challenge pack {path} proves nothing: {', '.join(faults)}")
         elif is_good and not verdict.passed:
             warnings.append(f"challenge pack {path} is known to be good, but is rejected")

@@ -47,7 +47,6 @@ def check_packs(
     packs: Sequence[PackFiles],
     progress: Progress,
     *,
-    naming: bool = True,
     also: Callable[[PackFiles, Pictures], None] | None = None,
 ) -> Iterator[Checked]:
     """In the order given. `also` is called on the worker's thread, while it holds the pictures."""
@@ -57,7 +56,7 @@ def check_packs(
         start_s = time.perf_counter()
         verdict, findings = examiner.judge(pictures, dict.fromkeys(unreadable, BROKEN_FRAME))
         ms = 1000 * (time.perf_counter() - start_s)
-        defect = examiner.name(pictures) if naming and verdict.reason == DEFECT else None
+        defect = examiner.name(pictures) if verdict.reason == DEFECT else None
         if also:
             also(pack, pictures)
         faults = {face: found.fault for face, found in findings.items() if found.fault}

@@ -1,11 +1,17 @@
-"""Folders of labelled packs, as teach and evaluate read them."""
+"""Folders of labelled packs, as the commands that learn or evaluate read them."""
 
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 from pathlib import Path
 
-from acquisition.pictures import PackFiles, find_classes
+from acquisition.frames import Picture
+from acquisition.pictures import PackFiles, find_classes, read_picture
+from inspection.findings import GOOD
 from station.errors import StationError
 from station.recipes.store import is_recipe
+
+Packs = Mapping[str, Mapping[str, Callable[[], Picture]]]
+"""Pack -> face -> loader."""
 
 
 def labelled_packs(pictures: Path) -> dict[str, list[PackFiles]]:
@@ -22,6 +28,18 @@ def labelled_packs(pictures: Path) -> dict[str, list[PackFiles]]:
     if not classes:
         raise StationError(f"{pictures} holds recipes, but no class folders with pictures in them")
     return classes
+
+
+def good_folders(pictures: Path) -> list[Path]:
+    """The class `good`, in any letter case."""
+    return sorted(path for path in pictures.glob("*/") if path.name.lower() == GOOD)
+
+
+def loaders(packs: Iterable[PackFiles]) -> Packs:
+    return {
+        pack.name: {face: partial(read_picture, path) for face, path in pack.faces.items()}
+        for pack in packs
+    }
 
 
 def _folder_of(pack: PackFiles) -> Path:

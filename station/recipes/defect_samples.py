@@ -1,17 +1,15 @@
 """The teach packs of each defect, as the defect tree learns from them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from acquisition.errors import AcquisitionError
-from inspection.arrays import Floats, Picture
+from inspection.arrays import Floats
 from inspection.batch import Progress, on_every_core
 from inspection.teaching import Suspect
+from station.recipes.classes import Packs
 from station.recipes.examiner import Examiner
 from station.wording import first_few
-
-Packs = Mapping[str, Mapping[str, Callable[[], Picture]]]
-"""Pack -> face -> loader."""
 
 _FEW_PACKS = 10
 

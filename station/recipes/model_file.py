@@ -62,7 +62,7 @@ def damage_reported(path: Path) -> Iterator[None]:
         yield
     except (zipfile.BadZipFile, OSError, EOFError, LookupError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or f"damaged ({error})"
-        raise StationError(f"{path}: {cause}. Restore it from a copy, or teach it again") from error
+        raise StationError(f"{path}: {cause}. Restore it, or teach or train it again") from error
 
 
 @contextmanager

@@ -1,18 +1,20 @@
 """Adding false rejects from the archive to the good packs, and teaching again."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
+from acquisition.pictures import find_packs
 from inspection.batch import Progress
 from inspection.findings import DEFECT, GOOD, OK, Verdict
 from station.errors import StationError
 from station.recipes.checking import read_pack
+from station.recipes.classes import Packs, good_folders, loaders
 from station.recipes.examiner import Examiner
 from station.recipes.store import Recipe
-from station.recipes.teaching import VOUCHED_FOLDER, Lesson, teach_from_files
+from station.recipes.teaching import VOUCHED_FOLDER, Lesson, teach_from_files, teach_recipe
 from station.records.archive_index import ArchivedPack, archived_pack
 
 
@@ -29,20 +31,44 @@ def false_reject(data_folder: Path, recipe_name: str, number: int) -> ArchivedPa
 
 
 def teach_again(
-    recipe: Recipe, pictures: Path, packs: Sequence[ArchivedPack], progress: Progress
+    recipe: Recipe,
+    source: Path | Mapping[str, Packs],
+    packs: Sequence[ArchivedPack],
+    progress: Progress,
 ) -> tuple[Lesson, list[Verdict]]:
-    """Also gives the packs' new verdicts. On failure, recipe and pictures stay as they were."""
-    good = [path for path in pictures.glob("*/") if path.name.lower() == GOOD]
-    if not good:
-        raise StationError(f"{pictures} has no folder `{GOOD}`. Give the right one with --pictures")
+    """Also gives the packs' new verdicts. On failure, recipe and pictures stay as they were.
+
+    `source` is the folder of teach pictures, or classes that are rendered and so have no folder.
+    """
     read = [read_pack(pack.faces, recipe.faces)[0] for pack in packs]
     for pack, faces in zip(packs, read, strict=True):
         if lost := [face for face in recipe.faces if face not in faces]:
             raise StationError(f"the archive lacks the {lost[0]} picture of pack {pack.number}")
-    with _added(packs, good[0] / VOUCHED_FOLDER):
-        lesson = teach_from_files(pictures, recipe.folder, recipe.model.method, progress)
+    if isinstance(source, Path):
+        lesson = _with_files(recipe, source, packs, progress)
+    else:
+        lesson = _with_rendered(recipe, source, packs, progress)
     examiner = Examiner(lesson.recipe)
     return lesson, [examiner.judge(faces)[0] for faces in read]
+
+
+def _with_files(
+    recipe: Recipe, pictures: Path, packs: Sequence[ArchivedPack], progress: Progress
+) -> Lesson:
+    if not (good := good_folders(pictures)):
+        raise StationError(f"{pictures} has no folder `{GOOD}`. Give the right one with --pictures")
+    with _added(packs, good[0] / VOUCHED_FOLDER):
+        return teach_from_files(pictures, recipe.folder, recipe.model.method, progress)
+
+
+def _with_rendered(
+    recipe: Recipe, classes: Mapping[str, Packs], packs: Sequence[ArchivedPack], progress: Progress
+) -> Lesson:
+    folder = recipe.folder / VOUCHED_FOLDER
+    with _added(packs, folder):
+        vouched = loaders(find_packs([folder]))
+        classes = {**classes, GOOD: {**classes[GOOD], **vouched}}
+        return teach_recipe(classes, recipe.folder, recipe.model.method, progress, vouched=vouched)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import hashlib
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import Field, field_validator
@@ -49,12 +50,27 @@ class Recipe:
     network: bytes | None
     taught_from: Path | None
     """The folder of teach pictures, if they were files."""
-    version: str
-    """Two short hashes: of what decides a pack's distances, and of everything."""
+    digest: str
+    """Of the model and the network."""
 
     @property
     def name(self) -> str:
         return recipe_name(self.folder)
+
+    @cached_property
+    def version(self) -> str:
+        """Two short hashes: of what decides a pack's distances, and of everything."""
+        digest = hashlib.sha256("".join(map(self.measure_of, self.faces)).encode())
+        measure = digest.hexdigest()[:6]
+        # Without the network's path, so that a moved or copied recipe keeps its version.
+        digest.update(self.settings.model_dump_json(exclude={"network": {"model"}}).encode())
+        return f"{measure}-{digest.hexdigest()[:6]}"
+
+    def measure_of(self, face: str) -> str:
+        """All that decides the distances of this face. Limits do not."""
+        own, network = self.settings.of_face(face), self.settings.network
+        boxes = {name: region.box for name, region in own.regions.items()}
+        return repr((self.digest, face, boxes, own.ignore, bool(network and face in network.faces)))
 
     def measures_like(self, version: str) -> bool:
         """Whether that version differs from this one in limits and wording alone."""
@@ -90,9 +106,9 @@ def load_recipe(
             f"{folder} was taught no good packs, so it can name defects but pass nothing. "
             f"Teach it again with a `{GOOD}` folder"
         )
-    network = _read_network(settings.network.model) if settings.network else None
-    version = _version(settings, digest, network)
-    return Recipe(folder.absolute(), settings, faces, model, tree, network, taught_from, version)
+    network = read_network(settings.network.model) if settings.network else None
+    digest += hashlib.sha256(network or b"").hexdigest()
+    return Recipe(folder.absolute(), settings, faces, model, tree, network, taught_from, digest)
 
 
 def recipe_name(folder: Path) -> str:
@@ -126,23 +142,7 @@ def recipe_files(folder: Path) -> list[Path]:
     return files
 
 
-def _read_network(path: Path) -> bytes:
+def read_network(path: Path) -> bytes:
     if not path.is_file() or path.stat().st_size > MOST_NETWORK_BYTES:
-        raise StationError(
-            f"network.model: {path} is not a model file. Give the one that `network train` wrote"
-        )
+        raise StationError(f"{path} is not a model file. Give the one that `network train` wrote")
     return path.read_bytes()
-
-
-def _version(settings: RecipeSettings, model_digest: str, network: bytes | None) -> str:
-    boxes = [
-        (face, {name: region.box for name, region in own.regions.items()}, own.ignore)
-        for face, own in settings.faces.items()
-        if own.regions or own.ignore
-    ]
-    network_faces = settings.network and settings.network.faces
-    digest = hashlib.sha256(repr((model_digest, boxes, network_faces)).encode() + (network or b""))
-    measure = digest.hexdigest()[:6]
-    # Without the network's path, so that a moved or copied recipe keeps its version.
-    digest.update(settings.model_dump_json(exclude={"network": {"model"}}).encode())
-    return f"{measure}-{digest.hexdigest()[:6]}"

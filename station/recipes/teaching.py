@@ -1,17 +1,14 @@
 """From classes of packs to a recipe's folder."""
 
 import os
-import shutil
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from acquisition.frames import FACES
-from acquisition.pictures import read_picture, write_picture
+from acquisition.pictures import write_picture
 from inspection.batch import Progress, no_progress
 from inspection.drawing import draw_face
 from inspection.findings import GOOD, UNKNOWN
@@ -21,10 +18,11 @@ from inspection.recipe_settings import RecipeSettings
 from inspection.teaching import Suspect, Taught, teach
 from station.errors import StationError
 from station.recipes.challenge import run_challenge
-from station.recipes.classes import labelled_packs
-from station.recipes.defect_samples import Packs, sample_defects
+from station.recipes.classes import Packs, labelled_packs, loaders
+from station.recipes.defect_samples import sample_defects
 from station.recipes.examiner import Examiner
 from station.recipes.model_file import Arrays, replacing, write_parts
+from station.recipes.previous import keep_previous
 from station.recipes.recipe_text import recipe_text
 from station.recipes.store import (
     MODEL_FILE,
@@ -37,7 +35,6 @@ from station.recipes.store import (
 )
 
 FACES_FOLDER = "faces"
-PREVIOUS_FOLDER = "previous"
 VOUCHED_FOLDER = "false_rejects"
 """Under `good`: packs that a person has confirmed, which teaching must not take for suspects."""
 
@@ -55,13 +52,7 @@ class Lesson:
 
 
 def teach_from_files(pictures: Path, folder: Path, method: Method, progress: Progress) -> Lesson:
-    classes = {
-        name: {
-            pack.name: {face: partial(read_picture, path) for face, path in pack.faces.items()}
-            for pack in packs
-        }
-        for name, packs in labelled_packs(pictures).items()
-    }
+    classes = {name: loaders(packs) for name, packs in labelled_packs(pictures).items()}
     vouched = {name for name in classes.get(GOOD, ()) if Path(name).parent.name == VOUCHED_FOLDER}
     return teach_recipe(classes, folder, method, progress, source=pictures, vouched=vouched)
 
@@ -93,7 +84,7 @@ def teach_recipe(
     suspects += taught.suspects
     defects = {name: packs for name, packs in whole.items() if name not in (GOOD, UNKNOWN)}
     screen = settings.model_copy(update={"network": None})
-    so_far = Recipe(folder, screen, faces, taught.model, None, None, source, version="")
+    so_far = Recipe(folder, screen, faces, taught.model, None, None, source, digest="")
     samples = sample_defects(Examiner(so_far), defects, progress)
 
     about = {"faces": np.array(faces)}
@@ -149,11 +140,11 @@ def _whole_packs(
     suspects = []
     for name, packs in classes.items():
         whole[name] = kept = {}
-        for pack, loaders in packs.items():
-            if absent := [face for face in faces if face not in loaders]:
+        for pack, own in packs.items():
+            if absent := [face for face in faces if face not in own]:
                 suspects.append(Suspect(pack, absent[0], "there is no picture of this face"))
             else:
-                kept[pack] = {face: loaders[face] for face in faces}
+                kept[pack] = {face: own[face] for face in faces}
     return whole, suspects
 
 
@@ -172,21 +163,13 @@ def _install(
         recipe = load_recipe(folder, naming_only=True, model_path=candidate)
         challenge = run_challenge(recipe, progress)
         if (folder / MODEL_FILE).exists():
-            previous = _keep_previous(folder)
+            previous = keep_previous(folder)
         candidate.replace(folder / MODEL_FILE)
     except StationError as error:
         raise StationError(f"the new teaching was not taken up: {error}") from error
     finally:
         candidate.unlink(missing_ok=True)
     return previous, challenge.warnings
-
-
-def _keep_previous(folder: Path) -> Path:
-    previous = folder / PREVIOUS_FOLDER / datetime.now().strftime("%Y-%m-%d_%H%M%S_%f")[:-3]
-    previous.mkdir(parents=True)
-    for name in (SETTINGS_FILE, MODEL_FILE):
-        shutil.copy2(folder / name, previous)
-    return previous
 
 
 def _draw_faces(recipe: Recipe, good: Packs, suspects: Collection[Suspect]) -> None:

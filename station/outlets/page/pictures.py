@@ -12,8 +12,9 @@ import numpy as np
 from acquisition.frames import Picture
 from acquisition.pictures import read_picture
 from inspection.drawing import draw_face
-from station.errors import StationError
+from station.errors import EXPECTED
 from station.recipes.examiner import Examiner
+from station.recipes.stamps import Stamp, stamp
 from station.recipes.store import MODEL_FILE, SETTINGS_FILE, load_recipe
 from station.records.archive_index import ArchivedPack
 
@@ -51,17 +52,15 @@ class PackPictures:
         if folder is None:
             return None
         with self._loading:
-            saved = (folder / name for name in (SETTINGS_FILE, MODEL_FILE))
-            return self._examiner_of(
-                folder, tuple(p.stat().st_mtime_ns for p in saved if p.exists())
-            )
+            stamps = stamp(folder / SETTINGS_FILE), stamp(folder / MODEL_FILE)
+            return self._examiner_of(folder, stamps)
 
 
-def _load_examiner(folder: Path, saved_ns: tuple[int, ...]) -> Examiner | None:
-    """`saved_ns` is for the cache, which must miss when the recipe is saved."""
+def _load_examiner(folder: Path, stamps: tuple[Stamp, ...]) -> Examiner | None:
+    """`stamps` is for the cache, which must miss when the recipe is saved."""
     try:
         return Examiner(load_recipe(folder))
-    except (StationError, OSError):
+    except EXPECTED:
         return None
 
 

@@ -10,8 +10,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from acquisition.errors import AcquisitionError
-from station.errors import StationError
+from station.errors import EXPECTED
 from station.outlets.metrics import Metrics
 from station.outlets.page.recent import Recent
 from station.outlets.page.views import NotKeptError, Views
@@ -74,7 +73,7 @@ class Site:
             return self._route(request["PATH_INFO"], dict(parse_qsl(request["QUERY_STRING"])))
         except NotKeptError as error:
             return _Reply(self._views.message(str(error)), status=HTTPStatus.NOT_FOUND)
-        except (StationError, AcquisitionError, OSError) as error:
+        except EXPECTED as error:
             return _Reply(self._views.message(str(error)), status=HTTPStatus.SERVICE_UNAVAILABLE)
 
     def _route(self, path: str, query: dict[str, str]) -> _Reply:

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Lock
 
 from acquisition.frames import FACES
-from station.errors import StationError
+from station.errors import EXPECTED
 from station.outlets.outlet import Status
 from station.outlets.page.pictures import PackPictures
 from station.outlets.page.recent import Recent
@@ -109,7 +109,7 @@ class Views:
             before = section.html
             try:
                 section.html = section.render(status)
-            except (StationError, OSError) as error:
+            except EXPECTED as error:
                 # A broken disk is when the state and the alarms are needed most.
                 section.html = self._render("trouble.html", text=str(error))
             changed = before not in ("", section.html)

@@ -136,4 +136,5 @@ def test_a_network_that_cannot_serve_the_line_is_refused_at_the_start(
     (small_recipe / "recipe.yaml").write_text(NETWORK.format(model=model, face=face) + END)
     source = {"kind": "replay", "folder": str(pictures / "test"), "packs_per_minute": rate}
     station = small_station(source, line={"pitch_mm": 100, "rejector_at_mm": 9000})
-    assert cause in packsight("run", station, status=2).stderr
+    for command in ("validate", "run"):
+        assert cause in packsight(command, station, status=2).stderr

@@ -3,8 +3,9 @@ import shutil
 import pytest
 
 from station.errors import StationError
+from station.recipes import checking
 from station.recipes.brands import matching_recipe
-from station.recipes.challenge import Challenge, run_challenge
+from station.recipes.challenge import Challenge, Challenger, run_challenge
 from station.recipes.store import load_recipe
 from station.recipes.teaching import teach_recipe
 from tests.station.recipes.brand import add_lines, line_pack, save, set_limit, teach_packs
@@ -34,6 +35,37 @@ def test_rejected_good_packs_and_packs_that_prove_nothing_are_warnings(recipe):
     good, half = run_challenge(load_recipe(recipe)).warnings
     assert "good/1 is known to be good, but is rejected" in good
     assert "spot/2 proves nothing" in half
+
+
+def test_an_edit_waits_only_for_the_pictures_that_it_measures_anew(recipe, monkeypatch):
+    read, read_picture = [], checking.read_picture
+    monkeypatch.setattr(checking, "read_picture", lambda p: read.append(p.stem) or read_picture(p))
+    challenger = Challenger()
+
+    def pictures_read():
+        read.clear()
+        challenger.run(load_recipe(recipe))
+        return sorted(read)
+
+    save(recipe / "challenge/7", line_pack(7, "missing_cap"))
+    assert pictures_read() == ["7_front", "7_top"]
+    set_limit(recipe, 0.9)
+    assert pictures_read() == []
+    add_lines(recipe, "faces: {top: {regions: {seal: {box: [0, 0, 9, 9]}}}}")
+    assert pictures_read() == ["7_top"]
+    save(recipe / "challenge/7", line_pack(7))
+    with pytest.raises(StationError, match="would pass: 7"):
+        pictures_read()
+
+
+def test_remembered_distances_meet_the_new_limits(recipe):
+    save(recipe / "challenge/7", line_pack(7, "missing_cap"))
+    challenger = Challenger()
+    challenger.run(load_recipe(recipe))
+    set_limit(recipe, 10)
+    add_lines(recipe, "faces: {front: {limit: 10}, top: {limit: 10}}")
+    with pytest.raises(StationError, match="would pass: 7"):
+        challenger.run(load_recipe(recipe))
 
 
 def test_a_run_of_another_brand_is_matched_to_its_recipe(recipe):

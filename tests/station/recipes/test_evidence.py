@@ -19,7 +19,7 @@ from tests.station.recipes.brand import add_lines, json_lines, line_pack, save, 
 
 STATION = """
 recipe: recipes/heron
-source: {kind: simulated}
+source: {kind: simulated, brand: heron, scale: 0.4}
 rejector: {kind: simulated}
 """
 
@@ -93,6 +93,13 @@ def test_reteach_makes_a_false_reject_pass_and_keeps_catching_defects(run, recip
     assert examiner.judge(marked(1))[0].passed
     assert not examiner.judge(line_pack(2, "reversed"))[0].passed
     assert examiner.recipe.taught_from == pictures
+
+
+def test_reteach_needs_no_pictures_for_a_recipe_like_the_one_that_init_writes(run, recipe):
+    teach_recipe({"good": teach_packs()}, recipe)
+    assert "Pack 1 passes" in packsight("reteach", run([marked(1)]), 1).stdout
+    assert len(list(recipe.glob("false_rejects/*_top.png"))) == 1
+    assert Examiner(load_recipe(recipe)).name(line_pack(2, "reversed")) == "reversed"
 
 
 def test_a_reteach_that_is_refused_changes_nothing(run, recipe, pictures):

@@ -151,6 +151,15 @@ def test_a_pack_says_when_its_recipe_has_changed_or_gone(station):
     station.get("/packs/2/front/seen.jpg")
 
 
+def test_a_recipe_that_cannot_inspect_does_not_take_the_page_down(station):
+    station.report()
+    (station.recipe.folder / "broken.onnx").write_text("half a download")
+    network = "network: {model: broken.onnx, faces: [front]}\nformat: 1\n"
+    (station.recipe.folder / "recipe.yaml").write_text(network)
+    assert "Latest rejects" in station.text("/live")
+    assert "no heat map" in station.text("/packs/2")
+
+
 def test_older_archived_packs_are_a_link_away(station):
     with closing(Archive(station.data, ArchiveSettings())) as archive:
         for number in range(3, 53):
