@@ -1,6 +1,7 @@
 """Packs through a station while everything that can go wrong does."""
 
 import json
+import math
 import shutil
 import sys
 import time
@@ -10,23 +11,21 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from acquisition.simulation.rig import SimulatedRig
 from benchmarks.context import Context, held, table
 from benchmarks.saboteur import Cable, Saboteur
-from benchmarks.stations import running, teach, write_station
+from benchmarks.stations import running, simulated_line, teach, write_station
 from benchmarks.witness import SHIPPED
-from station.recipes.store import load_recipe
 from station.records.entries import Alarm, PackRecord
 from station.records.journal_reader import JournalReader
-from station.settings.station import read_station
 
 _SCALE = 0.25
-# Three stations at this rate leave two cores room to recover from each fault.
-# A pack then stands at the nozzle for 32 ms, which outlasts the pauses of a virtual machine.
+# The belt then runs as fast as that of the fastest packer, and a pack is at the nozzle for 33 ms.
 _RATE, _PITCH_MM = 1400, 110
 _FACES = ("top", "left", "right")
 _FRAME_FAULTS = ("lost_frame", "lost_trigger", "double_trigger", "late_frame", "corrupt_frame")
-# The station tries its link five times a second, and a pack is stamped just after the jet.
+# Drawing every good pack afresh would take the cores from the stations.
+_GOOD_POOL_PACKS = 20
+# The station tries its link five times a second, and stamps an alarm on its loop's next turn.
 _RECONNECT_S = 0.5
 _STAMP_S = 0.1
 
@@ -50,12 +49,25 @@ class Result:
     counts: Counter[str]
 
 
+@dataclass(frozen=True)
+class Passage:
+    """The belt's account of one pack at the nozzle, by the wall clock."""
+
+    from_s: float
+    until_s: float
+    shipped: bool
+
+    def overlaps(self, from_s: float, until_s: float) -> bool:
+        return from_s <= self.until_s and self.from_s <= until_s
+
+
 PASSED = "passed"
 ESCAPED = "shipped unpassed while the link was up"
 SHIPPED_UNDER_ALARM = "shipped while the link was down, journalled under its alarm"
 SHIPPED_UNRECORDED = "shipped while the link was down, with no such record"
 PASSED_BUT_EJECTED = "passed and ejected, under a signal that is journalled as failed or late"
 EJECTED_UNRECORDED = "passed and ejected, with no such record"
+PAUSED = "stations that saw the PC pause, and started their air early from then on"
 RECORDS = "packs in the journal"
 UNRECONCILED = "stations whose summary, journal rows and journal totals disagree"
 
@@ -71,6 +83,7 @@ def run_lane(folder: Path, taught: Path, lane: Lane) -> Result:
                 "scale": _SCALE,
                 "packs_per_minute": lane.packs_per_minute,
                 "stop_every_s": 12,
+                "good_pool_packs": _GOOD_POOL_PACKS,
                 "faults": dict.fromkeys(_FRAME_FAULTS, lane.frame_fault_share),
             },
             line={"pitch_mm": _PITCH_MM, "rejector_at_mm": 2000},
@@ -90,27 +103,30 @@ def run_lane(folder: Path, taught: Path, lane: Lane) -> Result:
             saboteur = Saboteur(station, cable, recipe, lane.seed)
             saboteur.run(time.monotonic() + 60 * lane.packs / lane.packs_per_minute, lane.pause_s)
             summary = station.summary()
-    settings = read_station(station_yaml)
-    rig = settings.source.plan(settings.line, load_recipe(taught).faces, lane.packs)
-    assert isinstance(rig, SimulatedRig)
-    with JournalReader(settings.data) as journal:
+    with JournalReader(station.data) as journal:
         records, alarms = list(journal.packs()), journal.alarms()
         totalled = sum(total.packs for total in journal.totals())
     shipped = json.loads((folder / SHIPPED).read_text())
-    counts = _compare(shipped, records, alarms, cable.outages, 60 / lane.packs_per_minute)
+    line = simulated_line(station_yaml)
+    epoch_s = station.epoch_s + time.time() - time.monotonic()
+    passages = [
+        Passage(*(epoch_s + at_s for at_s in line.at_the_jet_s(index)), was_shipped)
+        for index, was_shipped in enumerate(shipped)
+    ]
+    counts = compare(passages, records, alarms, cable.outages)
+    counts[PAUSED] = "the PC paused" in station.log
     reasons = Counter(record.verdict.reason for record in records if not record.verdict.passed)
     agree = summary["packs"] == len(records) == totalled and summary["reasons"] == reasons
     counts[RECORDS] = len(records)
     counts[UNRECONCILED] = not (agree and len(shipped) == lane.packs)
-    return Result(saboteur.injected + rig.schedule.count_faults(lane.packs), reasons, counts)
+    return Result(saboteur.injected + line.count_faults(lane.packs), reasons, counts)
 
 
-def _compare(
-    shipped: list[bool],
+def compare(
+    passages: list[Passage],
     records: list[PackRecord],
     alarms: list[Alarm],
     outages: list[tuple[float, float]],
-    pack_s: float,
 ) -> Counter[str]:
     """Hold the belt's account of each pack against the journal's."""
     by_label: dict[str | None, list[PackRecord]] = {}
@@ -118,29 +134,28 @@ def _compare(
         by_label.setdefault(record.label, []).append(record)
     link_alarms = [alarm for alarm in alarms if alarm.code == "rejector_link"]
     counts: Counter[str] = Counter()
-    when_s = 0.0
-    for index, was_shipped in enumerate(shipped):
+    for index, passage in enumerate(passages):
         own = by_label.get(f"simulated/{index}", [])
         passed = any(record.verdict.passed for record in own)
-        # A pack that no camera saw is dated by the one before it.
-        when_s = own[-1].time_s if own else when_s + pack_s
         flagged = any(record.delivery != "done" for record in own)
-        if passed and was_shipped:
-            counts[PASSED] += 1
+        if passed and passage.shipped:
+            fate = PASSED
         elif passed:
-            counts[PASSED_BUT_EJECTED if flagged else EJECTED_UNRECORDED] += 1
-        elif not was_shipped:
+            fate = PASSED_BUT_EJECTED if flagged else EJECTED_UNRECORDED
+        elif not passage.shipped:
             continue
-        elif not any(pulled <= when_s <= back + _RECONNECT_S for pulled, back in outages):
-            counts[ESCAPED] += 1
-            print(f"pack {index} escaped; the journal has {own}", file=sys.stderr)
+        elif not any(passage.overlaps(pulled, back + _RECONNECT_S) for pulled, back in outages):
+            fate = ESCAPED
         elif flagged and any(
-            alarm.raised_s - _STAMP_S <= when_s <= (alarm.cleared_s or when_s) + _STAMP_S
+            passage.overlaps(alarm.raised_s - _STAMP_S, alarm.cleared_s or math.inf)
             for alarm in link_alarms
         ):
-            counts[SHIPPED_UNDER_ALARM] += 1
+            fate = SHIPPED_UNDER_ALARM
         else:
-            counts[SHIPPED_UNRECORDED] += 1
+            fate = SHIPPED_UNRECORDED
+        counts[fate] += 1
+        if fate in (ESCAPED, SHIPPED_UNRECORDED, EJECTED_UNRECORDED):
+            print(f"pack {index}, {passage}: {fate}; the journal has {own}", file=sys.stderr)
     return counts
 
 
@@ -174,14 +189,15 @@ def run(context: Context) -> str:
                 SHIPPED_UNDER_ALARM,
                 PASSED_BUT_EJECTED,
                 EJECTED_UNRECORDED,
+                PAUSED,
             )
         ),
     ]
     return f"""
 Simulated. {len(lanes)} stations run side by side, each at {_RATE:,} packs a minute with three
 cameras of quarter-size frames, firing over a pty; four pulse for bad packs and two for good ones.
-The belt stops and creeps back every 12 s. Its own account of each pack is then held
-against the journal.
+Good packs repeat from a pool of {_GOOD_POOL_PACKS}. The belt stops and creeps back every 12 s. Its
+own account of each pack is then held against the journal.
 
 {table(("", "count", "target"), rows)}
 

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import threading
 import time
 import tty
@@ -12,14 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from acquisition.frames import FACES
-from acquisition.simulation.rig import SimulatedRig
 from benchmarks import stations
 from benchmarks.context import Context, held, table
 from reject.drivers.modbus import ModbusTcpSettings
 from reject.orders import Order
 from reject.rejector import Rejector
-from station.settings.station import read_station
 
 _PACKS_PER_MINUTE = 1000
 _TARGET_MS = 2.0
@@ -85,16 +83,14 @@ def _errors_ms(
             folder, recipe, source=source, rejector=rejector | {"wiring": wiring}
         )
         with stations.running(path, packs) as station:
-            epoch_s = float(station.wait_for_log(r"belt sets off at ([\d.]+)")[1])
             summary = station.summary()
+    if "the PC paused" in station.log:
+        print(f"{wiring}: the PC paused, so the air started early on purpose", file=sys.stderr)
     wanted = summary["rejected" if wiring == "pulse_bad" else "passed"]
     # A pulse that never came is infinitely far from its place.
     ons_s += [np.inf] * (wanted - len(ons_s))
-    settings = read_station(path)
-    rig = settings.source.plan(settings.line, FACES, packs)
-    assert isinstance(rig, SimulatedRig)
-    edges_mm = (rig.schedule.origin_mm(n) + settings.line.rejector_at_mm for n in range(packs))
-    due_s = epoch_s + np.array([rig.schedule.travel.moment_s(mm) for mm in edges_mm])
+    line = stations.simulated_line(path)
+    due_s = station.epoch_s + np.array([line.at_the_jet_s(index)[0] for index in range(packs)])
     return [1000 * float(min(on_s - due_s, key=abs)) for on_s in ons_s]
 
 

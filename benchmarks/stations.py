@@ -17,7 +17,12 @@ import yaml
 from acquisition.frames import FACES
 from acquisition.simulation.brands import DEFAULT_BRAND
 from acquisition.simulation.packs import Renderer
-from station.starter import teach_simulated
+from acquisition.simulation.schedule import Schedule
+from acquisition.simulation.settings import SimulatedSource
+from station.recipes.store import load_recipe
+from station.recipes.teaching import teach_recipe
+from station.settings.station import read_station
+from station.starter import simulated_classes
 
 PACKSIGHT = (sys.executable, "-m", "station")
 _PATIENCE_S = 120.0
@@ -34,7 +39,7 @@ def teach(
     packs_a_defect: int = 10,
 ) -> Path:
     renderer = Renderer(brand, scale, faces)
-    teach_simulated(recipe, renderer, faces, lambda *_: None, 0, good_packs, packs_a_defect)
+    teach_recipe(simulated_classes(renderer, 0, good_packs, packs_a_defect), recipe)
     return recipe
 
 
@@ -51,6 +56,13 @@ def write_station(folder: Path, recipe: Path, **sections: Any) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "station.yaml").write_text(yaml.safe_dump(settings), "utf-8")
     return folder / "station.yaml"
+
+
+def simulated_line(station_yaml: Path) -> Schedule:
+    """The packs, faults and travel that a station of these settings meets."""
+    settings = read_station(station_yaml)
+    assert isinstance(settings.source, SimulatedSource)
+    return Schedule(settings.source, settings.line, load_recipe(settings.recipe).faces, None)
 
 
 def wait_for(condition: Callable[[], Found | None], what: str) -> Found:
@@ -72,6 +84,11 @@ class Running:
     def log(self) -> str:
         """This run's lines alone."""
         return self._stderr.read_text("utf-8")
+
+    @property
+    def epoch_s(self) -> float:
+        """When the simulated belt set off, on the monotonic clock."""
+        return float(self.wait_for_log(r"belt sets off at ([\d.]+)")[1])
 
     def wait_for_log(self, pattern: str, times: int = 1) -> re.Match[str]:
         def matched() -> re.Match[str] | None:

@@ -41,6 +41,12 @@ class Schedule:
         slack_mm = self._random(index, "place").random() * _SLACK * self.line.pitch_mm
         return (index + 1) * self._spacing_mm + slack_mm
 
+    def at_the_jet_s(self, index: int) -> tuple[float, float]:
+        """When the pack's leading edge, and then its tail, first reach the nozzle."""
+        nose_mm = self.origin_mm(index) + self.line.rejector_at_mm
+        tail_mm = nose_mm + self.line.pack_length_mm
+        return self.travel.moment_s(nose_mm), self.travel.moment_s(tail_mm)
+
     def first_beyond(self, position_mm: float) -> int:
         """The first pack whose origin is not before a position."""
         index = max(math.floor(position_mm / self._spacing_mm) - 1, 0)

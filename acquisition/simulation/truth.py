@@ -13,8 +13,6 @@ _AIR_TO_MOVE_S = 0.002
 @dataclass(frozen=True, slots=True)
 class Fate:
     index: int
-    origin_mm: float
-    """The belt position at which the pack met the trigger."""
     defect: str | None
     shipped: bool
 
@@ -42,6 +40,7 @@ class Truth:
         self._pulse_good = pulse_good
         self._on_fate = on_fate
         self._air_on = False
+        self._pulse_is_for: int | None = None
         self._known_s = 0.0
         self._air_s: defaultdict[int, float] = defaultdict(float)
         self._settled = self._bad = self._bad_shipped = self._good_ejected = 0
@@ -50,6 +49,8 @@ class Truth:
         """The pulse line changed. Changes come in order."""
         self._run_until(at_s + self._air_lag_s)
         self._air_on = on
+        if not on:
+            self._pulse_is_for = None
 
     def tally(self, until_s: float | None = None) -> Tally:
         """Count the packs that have left the nozzle by a moment, given every switch before it.
@@ -84,12 +85,20 @@ class Truth:
                 first_s, last_s = sorted(
                     leg.moment_s(mm) for mm in (nose_mm, nose_mm + line.pack_length_mm)
                 )
-                self._air_s[index] += max(min(last_s, end_s) - max(first_s, start_s), 0)
+                self._blow(index, min(last_s, end_s) - max(first_s, start_s))
                 index += 1
             while schedule.holds(self._settled) and self._clear_mm(self._settled) < furthest_mm:
                 self._settle(self._settled)
                 self._settled += 1
             self._known_s = end_s
+
+    def _blow(self, index: int, seconds: float) -> None:
+        """A reject controller counts edges, so a pulse passes only the first pack that it meets."""
+        if seconds > 0:
+            if self._pulse_good and self._pulse_is_for is None:
+                self._pulse_is_for = index
+            if self._pulse_is_for in (None, index):
+                self._air_s[index] += seconds
 
     def _settle(self, index: int) -> None:
         pulsed = self._air_s.pop(index, 0) >= _AIR_TO_MOVE_S
@@ -99,4 +108,4 @@ class Truth:
         self._bad_shipped += defect is not None and shipped
         self._good_ejected += defect is None and not shipped
         if self._on_fate:
-            self._on_fate(Fate(index, self._schedule.origin_mm(index), defect, shipped))
+            self._on_fate(Fate(index, defect, shipped))

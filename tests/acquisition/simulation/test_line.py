@@ -144,6 +144,14 @@ def test_with_pulses_for_good_packs_a_silent_line_ships_nothing(rig):
     assert (tally.bad_shipped, tally.good_ejected) == (0, 400 - tally.bad)
 
 
+def test_a_pass_signal_that_stays_on_passes_one_pack_as_a_controller_counts_edges(rig):
+    fates = []
+    truth = rig.truth(100, pulse_good=True, on_fate=fates.append)
+    truth.switch(100 + rig.schedule.at_the_jet_s(7)[0], True)
+    truth.tally()
+    assert [fate.index for fate in fates if fate.shipped] == [7]
+
+
 def test_air_left_on_ejects_every_pack_that_has_passed_so_far(rig):
     truth = rig.truth(100)
     truth.switch(99, True)
