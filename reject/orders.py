@@ -48,4 +48,11 @@ class LinkChanged:
     error: str | None
 
 
-Report = Outcome | Switched | LinkChanged
+@dataclass(frozen=True, slots=True)
+class Paused:
+    """The PC held the timing up for so long that the air now starts early."""
+
+    seconds: float
+
+
+Report = Outcome | Switched | LinkChanged | Paused

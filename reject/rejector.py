@@ -15,7 +15,7 @@ from typing import Any
 from reject.confirmation import Confirmation
 from reject.errors import OutputError
 from reject.link import Link
-from reject.orders import LinkChanged, Order, Report, Switched
+from reject.orders import LinkChanged, Order, Paused, Report, Switched
 from reject.output import OutputSettings
 from reject.schedule import Schedule
 from reject.side_lines import SideLines
@@ -150,10 +150,16 @@ class Rejector:
         except OutputError as error:
             self._note_link(str(error))
             if not self._shadow:
-                self._schedule.link_lost()
+                self._schedule.link_lost(writing_on=plan.on)
         self._report_outcomes()
         if not busy:
-            time.sleep(max(0.0, min(plan.until_s - time.monotonic(), _TURN_S)))
+            self._sleep_until(min(plan.until_s, now_s + _TURN_S))
+
+    def _sleep_until(self, wake_s: float) -> None:
+        time.sleep(max(0.0, wake_s - time.monotonic()))
+        now_s = time.monotonic()
+        if not self._shadow and self._schedule.overslept(now_s, now_s - wake_s):
+            self._reports.append(Paused(now_s - wake_s))
 
     def _switch(self, on: bool) -> None:
         if self._shadow:

@@ -3,6 +3,9 @@
 Each order owns a span of belt, from `at_mm` to a pack's length beyond `until_mm`. Its pulse stays
 inside that span, and a passed pack whose span overlaps an ejected one's is ejected too. That is
 the whole reason why no pulse reaches a pack that it was not meant for.
+
+A PC that pauses while a bad pack crosses the nozzle ships it, unless the air is already on. So once
+the PC has been seen to pause, the air for a bad pack starts when the last passed pack has left.
 """
 
 import math
@@ -17,11 +20,19 @@ _MOST_OF_PITCH = 0.75
 _BITE_OF_SPAN = 0.1
 # Air that starts beyond this only clips the pack. It is still worth a try, but is reported late.
 _IN_TIME_OF_SPAN = 0.75
+# A pulse that runs on to the next pack for longer than this may have moved it.
+_HARMLESS_S = 0.001
 # A sweep saves its air once the belt has stayed within this distance for this long.
 _REST_MM, _REST_S = 1.0, 1.0
-# No pack is passed by a pulse on a belt position as old as this.
+# A belt position as old as this means that the loop hangs, and everything is rejected.
 _STALE_S = 0.5
 _LOOK_AHEAD_S = 1.0
+# A pause of this length warns of those that miss a pack.
+_PAUSE_OF_SPAN = 1 / 3
+_WARY_S = 3600.0
+_MOST_EARLY_S = 0.1
+# Early air leaves this much of the gap behind a passed pack alone.
+_SPARED_OF_GAP = 0.25
 # More than the longest belt holds.
 _PACKS_REMEMBERED = 10_000
 
@@ -65,6 +76,7 @@ class Schedule:
     ) -> None:
         self._span_mm = min(pack_length_mm, _MOST_OF_PITCH * pitch_mm)
         self._bite_mm = _BITE_OF_SPAN * self._span_mm
+        self._spared_mm = pack_length_mm + _SPARED_OF_GAP * (pitch_mm - pack_length_mm)
         self._pulse_s = pulse_s
         self._valve_s = valve_s
         self._pulse_good = pulse_good
@@ -72,8 +84,9 @@ class Schedule:
         self._wanting: list[_Shot] = []
         self._settled: list[Settled] = []
         self._acted_on: dict[int, None] = {}
-        self._ejecting_to_mm = self._on_to_mm = -math.inf
-        self._blind = False
+        self._ejecting_to_mm = self._sparing_to_mm = self._on_from_mm = self._on_to_mm = -math.inf
+        self._wary_until_s = -math.inf
+        self._blind = self._stuck_on = False
         self._read_s: float | None = None
         self._position_mm = self._speed_mm_s = 0.0
         self._moved_s, self._moved_mm = -math.inf, math.inf
@@ -96,8 +109,6 @@ class Schedule:
             return
         if order.pack is not None:
             self._shots = [shot for shot in self._shots if shot.order.pack != order.pack]
-        elif self._read_s is not None and order.at_mm < self._position_mm <= order.until_mm:
-            order = replace(order, at_mm=self._position_mm)  # a sweep "from here on" is not late
         insort(self._shots, _Shot(order), key=lambda shot: shot.order.at_mm)
 
     def hold(self, blind: bool) -> None:
@@ -108,6 +119,13 @@ class Schedule:
         elif self._blind and not blind:
             self._settle_blindly()
         self._blind = blind
+
+    def overslept(self, now_s: float, seconds: float) -> bool:
+        """The caller woke this much later than it meant to. True when that starts the early air."""
+        if self._pulse_good or seconds * self._speed_mm_s < _PAUSE_OF_SPAN * self._span_mm:
+            return False
+        was_wary, self._wary_until_s = now_s < self._wary_until_s, now_s + _WARY_S
+        return not was_wary
 
     def plan(self, now_s: float, delay_s: float = 0.0, write_s: float = 0.0) -> Plan:
         """A write begun now switches the line after `delay_s`, and is over after `write_s`."""
@@ -126,7 +144,7 @@ class Schedule:
         for shot in list(self._shots):
             if shot.begun or shot.order.at_mm + aim_mm <= air_mm:
                 shot.through |= shot.order.until_mm + aim_mm <= air_mm
-                if self._advance(shot, now_s, air_mm) and not (stale and self._pulse_good):
+                if self._advance(shot, now_s, air_mm, stale):
                     self._wanting.append(shot)
             elif shot.order.at_mm > air_mm + abs(self._speed_mm_s) * _LOOK_AHEAD_S:
                 break
@@ -140,25 +158,29 @@ class Schedule:
             return Plan(on=False, until_s=now_s)
         if self.line:
             self.switched(now_s + delay_s, on=True)
+        if stale:
+            return Plan(on=not self._pulse_good)
         return self._look_ahead(upcoming, now_s, air_mm, aim_mm, write_s)
 
     def switched(self, at_s: float, on: bool) -> None:
         """The line is at this level since `at_s`."""
-        if self.line and self._read_s is not None and not self._blind:
-            self._on_to_mm = self._air_mm(at_s)
-        self.line = on
-        in_time_mm = _IN_TIME_OF_SPAN * self._span_mm
+        air_mm = -math.inf if self._read_s is None or self._blind else self._air_mm(at_s)
+        if self.line:
+            self._on_to_mm = air_mm
+        elif on:
+            self._on_from_mm = air_mm
+        self.line, self._stuck_on = on, False
         for shot in self._wanting if on else ():
-            if not shot.hit and self._air_mm(at_s) >= shot.order.at_mm + in_time_mm:
+            if not (shot.hit or self._came_on_in_time(shot)):
                 self._spoil(shot, "late")
             shot.hit = True
             if shot.through and shot.ends_s is None:
                 self._report(shot)
                 shot.ends_s = at_s + self._pulse_s - self._delay_s
 
-    def link_lost(self) -> None:
+    def link_lost(self, writing_on: bool = False) -> None:
         """Nobody knows whether the last write arrived, so the packs that needed it have failed."""
-        self.line = None
+        self.line, self._stuck_on = None, writing_on or bool(self.line)
         for shot in self._wanting:
             self._spoil(shot, "failed")
             if shot.through:
@@ -182,31 +204,35 @@ class Schedule:
             else reaches_s(shot.order.until_mm + aim_mm)
             for shot in self._wanting
         ]
-        # Where an "off" would make the very next pack's "on" late, the two share one pulse.
-        bridged = (
-            bool(self.line and not self._pulse_good and starts_s)
-            and len(upcoming) == 1
-            and starts_s[0] - now_s < write_s
-        )
-        return Plan(bool(self._wanting) or bridged, min(starts_s + ends_s, default=math.inf))
+        on = bool(self._wanting)
+        if not self._pulse_good and len(starts_s) == len(upcoming) == 1:
+            # Where an "off" would make the very next pack's "on" late, the two share one pulse.
+            on |= bool(self.line) and starts_s[0] - now_s < write_s
+            if now_s < self._wary_until_s:
+                early_s = max(starts_s[0] - _MOST_EARLY_S, reaches_s(self._sparing_to_mm))
+                on |= early_s <= now_s
+                starts_s += [early_s] if early_s > now_s else []
+        return Plan(on, min(starts_s + ends_s, default=math.inf))
 
-    def _advance(self, shot: _Shot, now_s: float, air_mm: float) -> bool:
+    def _advance(self, shot: _Shot, now_s: float, air_mm: float, stale: bool) -> bool:
         """Act on an order that the belt has reached, and say whether it needs the line on."""
-        overruled = not shot.order.eject and self._overlaps_an_eject(shot)
+        overruled = not shot.order.eject and (stale or self._overlaps_an_eject(shot))
         if overruled and shot.hit:
             self._finish(shot)
             return False
         self._begin(shot, overruled)
-        if self.line is None and (shot.order.eject or self._pulse_good):
+        if self.line is None and (shot.order.eject or self._pulse_good or self._stuck_on):
             self._spoil(shot, "failed")
         if self.line is None or not self._pulses(shot):
-            if (air_mm if self.line else self._on_to_mm) > shot.order.at_mm + self._bite_mm:
+            harmless_mm = abs(self._speed_mm_s) * _HARMLESS_S
+            if (air_mm if self.line else self._on_to_mm) > shot.order.at_mm + harmless_mm:
                 self._spoil(shot, "late")  # the pulse before it has not ended in time
             if shot.through:
                 self._finish(shot)
             return False
         if air_mm >= self._end_mm(shot) or (shot.ends_s is not None and now_s >= shot.ends_s):
-            if not shot.hit:
+            was_on = self.line and not self._pulse_good and self._came_on_in_time(shot)
+            if not (shot.hit or was_on):
                 self._spoil(shot, "late")
             self._finish(shot)
             return False
@@ -219,6 +245,8 @@ class Schedule:
             shot.order = replace(shot.order, eject=True)
         if shot.order.eject:
             self._ejecting_to_mm = max(self._ejecting_to_mm, self._end_mm(shot))
+        else:
+            self._sparing_to_mm = shot.order.until_mm + self._spared_mm
         shot.begun = True
         if shot.order.pack is not None:
             self._acted_on[shot.order.pack] = None
@@ -245,7 +273,7 @@ class Schedule:
                 if self.line != (not self._pulse_good):
                     self._spoil(shot, "failed")
                 self._finish(shot)
-        self._ejecting_to_mm = self._on_to_mm = -math.inf
+        self._ejecting_to_mm = self._sparing_to_mm = self._on_from_mm = self._on_to_mm = -math.inf
 
     def _finish(self, shot: _Shot) -> None:
         if shot.ends_s is None:
@@ -262,6 +290,9 @@ class Schedule:
     def _spoil(shot: _Shot, delivery: Delivery) -> None:
         if shot.delivery == "done":
             shot.delivery = delivery
+
+    def _came_on_in_time(self, shot: _Shot) -> bool:
+        return self._on_from_mm < shot.order.at_mm + _IN_TIME_OF_SPAN * self._span_mm
 
     def _pulses(self, shot: _Shot) -> bool:
         return shot.order.eject != self._pulse_good

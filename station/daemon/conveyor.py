@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from time import monotonic
 
 from acquisition.frames import BeltReading
-from reject.orders import LinkChanged, Order, Outcome, Switched
+from reject.orders import LinkChanged, Order, Outcome, Paused, Switched
 from reject.rejector import Rejector
 from station.alarms.board import Board
 from station.daemon.belt import BeltSense
@@ -151,6 +151,12 @@ class Conveyor:
                         self._on_output(report)
                 case Switched():
                     self._on_output(report)
+                case Paused(seconds):
+                    log.warning(
+                        "the PC paused for %.0f ms, so for an hour the air starts in the gap "
+                        "before each reject. Look for other programs or a busy virtual machine.",
+                        1000 * seconds,
+                    )
                 case LinkChanged(None):
                     self.link_up = True
                     self._board.clear("rejector_link")

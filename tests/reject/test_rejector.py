@@ -7,7 +7,7 @@ import pytest
 
 from reject.confirmation import Confirmation
 from reject.errors import OutputError
-from reject.orders import LinkChanged, Order, Outcome, Switched
+from reject.orders import LinkChanged, Order, Outcome, Paused, Switched
 from reject.rejector import Rejector
 from reject.schedule import Schedule
 from tests.reject.devices import TcpDevice, wait_for
@@ -24,6 +24,10 @@ class Station:
         self.rejector = rejector
         self._reports = []
 
+    def stand_at(self, position_mm):
+        """A reading from the future, which never goes stale."""
+        self.rejector.follow(time.monotonic() + 1000, position_mm, 0)
+
     def reports(self, kind):
         self._reports += self.rejector.reports()
         return [report for report in self._reports if isinstance(report, kind)]
@@ -31,9 +35,9 @@ class Station:
     def bring(self, pack, eject=True):
         """Stand a pack in front of the jet, and wait for its outcome."""
         self.rejector.order(Order(pack, 150 * pack, 150 * pack, eject))
+        self.stand_at(150 * pack + 20)
 
         def outcomes():
-            self.rejector.follow(time.monotonic(), 150 * pack + 20, 0)
             return [outcome for outcome in self.reports(Outcome) if outcome.pack == pack]
 
         delivery = wait_for(outcomes)[0].delivery
@@ -69,7 +73,7 @@ def test_closing_switches_everything_off(device):
 def test_closing_does_not_cut_the_last_pack_s_pulse_short(device):
     with running(device.settings(pulse_ms=200)) as station:
         station.rejector.order(Order(1, 0, 0, eject=True))
-        station.rejector.follow(time.monotonic(), 20, 0)
+        station.stand_at(20)
         wait_for(lambda: station.reports(Outcome))
     on, off = station.reports(Switched)
     assert off.at_s - on.at_s >= 0.2 - station.rejector.lead_s - 0.01
@@ -83,6 +87,13 @@ def test_a_crash_of_the_timing_thread_switches_off_and_stops_the_station(device,
         with pytest.raises(OutputError, match="ZeroDivisionError"):
             wait_for(lambda: station.reports(Outcome))
     assert device.coils.writes[-1] == (0, False)
+
+
+def test_the_timing_thread_notices_that_it_was_held_up(device, monkeypatch):
+    with running(device.settings()) as station:
+        station.rejector.follow(time.monotonic(), 0, 1000)
+        monkeypatch.setattr(time, "sleep", lambda seconds, real=time.sleep: real(seconds + 0.04))
+        assert wait_for(lambda: station.reports(Paused))[0].seconds >= 0.027
 
 
 def test_a_dead_link_is_reported_once_and_comes_back_safe_with_nothing_resent():

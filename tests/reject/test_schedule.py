@@ -54,7 +54,7 @@ class Line:
         if self.schedule.line in (plan.on, None):
             self.wait(min(max(plan.until_s - self.now_s, 0) + 1e-7, TURN_S))
         elif self.writes_fail:
-            self.schedule.link_lost()
+            self.schedule.link_lost(plan.on)
         else:
             self.wait(self.write_s / 2)
             self.edges_mm.append(self.position_mm + self.speed_mm_s * self.valve_s)
@@ -168,6 +168,22 @@ def test_a_failed_write_is_not_sent_again_and_the_next_pack_is_served_after_reco
     assert [outcome.delivery for outcome in line.outcomes] == ["failed", "failed", "done", "done"]
 
 
+@pytest.mark.parametrize(
+    ("lost_at_mm", "delivery"), [(140, "failed"), (170, "failed"), (250, "done")]
+)
+def test_a_link_that_dies_with_the_air_perhaps_on_fails_the_passed_packs_too(lost_at_mm, delivery):
+    line = Line()
+    line.pack(1, eject=True)
+    line.pack(2, eject=False)
+    line.run_to(lost_at_mm)
+    line.writes_fail = True
+    line.run_to(280)
+    if line.schedule.line is not None:
+        line.schedule.link_lost()
+    line.run_to(400)
+    assert line.outcomes[-1] == Outcome(2, False, delivery)
+
+
 def test_a_sweep_blows_over_its_stretch_and_takes_a_passed_pack_in_it():
     line = Line()
     line.sweep(100, 500)
@@ -182,12 +198,17 @@ def test_a_sweep_blows_over_its_stretch_and_takes_a_passed_pack_in_it():
     ]
 
 
-def test_a_sweep_from_behind_the_belt_is_in_time():
+@pytest.mark.parametrize(("air_was_on", "delivery"), [(False, "late"), (True, "done")])
+def test_a_sweep_ordered_after_its_start_went_by_is_late_unless_the_air_was_on(
+    air_was_on, delivery
+):
     line = Line()
+    if air_was_on:
+        line.sweep(0, 180)
     line.run_to(200)
-    line.sweep(0, 400)
+    line.sweep(20, 400)
     line.run_to(600)
-    assert line.outcomes == [Outcome(None, True, "done")]
+    assert line.outcomes[-1] == Outcome(None, True, delivery)
 
 
 def test_a_sweep_resumes_after_a_lost_link_and_has_failed():
@@ -306,7 +327,18 @@ def test_no_pass_pulse_rests_on_a_stale_belt_position():
     line.pack(12, eject=False)
     line.turn()
     line.run_for(1, follow=False)
-    assert (line.edges_mm, line.outcomes) == ([], [Outcome(12, False, "late")])
+    assert (line.edges_mm, line.outcomes) == ([], [Outcome(12, True, "done")])
+
+
+def test_the_air_blows_for_as_long_as_the_belt_position_is_stale():
+    line = Line()
+    line.pack(12, eject=False)
+    line.turn()
+    line.run_for(1, follow=False)
+    line.run_for(0.1)
+    [(on_mm, off_mm)] = line.pulses_mm
+    assert (on_mm, off_mm) == pytest.approx((1260, 2515), abs=11)
+    assert line.outcomes == [Outcome(12, True, "done")]
 
 
 def test_after_a_stall_the_next_pass_still_gets_an_edge_of_its_own():
