@@ -1,7 +1,8 @@
 """Which stretches of the belt the cameras really watched.
 
 The station learns of a pack only from its frames. A stretch that went by while the cameras were
-down or behind may hold packs that nobody saw, so it must be swept.
+down or behind may hold packs that nobody saw, so it must be swept. So is a stretch that even one
+camera has given up: no pack on it can pass, so nothing is gained by trusting the others.
 """
 
 import math
@@ -23,6 +24,7 @@ class Coverage:
     """Positions are origins: where the belt stood when a point of it passed the trigger."""
 
     def __init__(self, cameras: int) -> None:
+        self._cameras = cameras
         self._witnesses = min(_WITNESSES, cameras)
         self._watches: list[_Watch] = []
         self._current: dict[str, _Watch] = {}
@@ -64,12 +66,21 @@ class Coverage:
     def is_accounted(self, origin_mm: float) -> bool:
         return self._accounted_mm >= origin_mm
 
-    def unwatched(self, up_to_mm: float, step_mm: float) -> Iterator[tuple[float, float]]:
-        """The stretches before `up_to_mm` that too few cameras watched, each given once."""
+    def unwatched(
+        self, up_to_mm: float, step_mm: float, lag_mm: float
+    ) -> Iterator[tuple[float, float]]:
+        """The stretches before `up_to_mm` that too few cameras watched, each given once.
+
+        A running camera has given up a place once it is more than `lag_mm` behind it.
+        """
         while (start := self._accounted_mm) < up_to_mm:
-            reach = {w.face: w.until_mm for w in self._watches if w.since_mm <= start < w.until_mm}
-            if len(reach) >= self._witnesses:
-                self._accounted_mm = sorted(reach.values())[-self._witnesses]
+            watches = sorted(self._watches, key=lambda watch: watch.until_mm)
+            reach = {watch.face: watch.until_mm for watch in watches if watch.since_mm <= start}
+            reaches_mm = sorted(reach.values())
+            if len(reach) == self._cameras and start < (
+                watched_mm := min(reaches_mm[-self._witnesses], reaches_mm[0] + lag_mm)
+            ):
+                self._accounted_mm = watched_mm
             else:
                 beginnings = (w.since_mm for w in self._watches if w.since_mm > start)
                 self._accounted_mm = min([up_to_mm + step_mm, *beginnings])

@@ -151,7 +151,9 @@ class Tracker:
         for gap in [gap for gap in self._gaps if gap.after_mm + self._clear_mm <= origin_mm]:
             self._gaps.remove(gap)
             actions += self._fill(gap)
-        for from_mm, until_mm in self._coverage.unwatched(origin_mm, self._line.pitch_mm / 2):
+        pitch_mm = self._line.pitch_mm
+        lag_mm = ahead_mm + pitch_mm  # A pack has then met the jet without that camera's word.
+        for from_mm, until_mm in self._coverage.unwatched(origin_mm, pitch_mm / 2, lag_mm):
             actions += self._sweep(from_mm, until_mm)
         return actions
 

@@ -155,6 +155,19 @@ def test_one_camera_alone_cannot_vouch_for_an_empty_belt():
     assert [order.pack for order in tracker.advance(5000, 50)] == [None]
 
 
+@pytest.mark.parametrize("is_dead", [True, False], ids=["dead", "frozen"])
+def test_while_one_camera_is_out_the_others_word_for_an_empty_belt_is_not_taken(is_dead):
+    tracker = started(["front", "left", "top"])
+    tracker.watched("top", 0, 1000)
+    if is_dead:
+        tracker.camera_lost("top")
+    for face in FACES:
+        tracker.watched(face, 0, 5000)
+    assert tracker.advance(2000, 50) == [], "so far it may only be behind"
+    [sweep] = tracker.advance(2100, 50)
+    assert (sweep.pack, sweep.at_mm) == (None, 2100)
+
+
 def test_a_pack_is_judged_under_one_edition():
     tracker = started()
     old = sighting("front", edition=0)
