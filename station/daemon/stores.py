@@ -2,14 +2,11 @@
 
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing
 from functools import cached_property
 
 from station.errors import StationError
 from station.records.archive import Archive
-from station.records.database import named_errors
-from station.records.journal import Journal
-from station.records.journal_format import FILE_NAME
+from station.records.journal import Journal, last_pack_on_a_full_disk
 from station.settings.station import StationSettings
 
 _WANT_OF_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -36,13 +33,7 @@ class Stores:
         except StationError as error:
             if getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF not in _WANT_OF_ROOM:
                 raise
-        path = self._settings.data / FILE_NAME
-        with named_errors(path), closing(sqlite3.connect(path)) as database:
-            # Otherwise even a reader needs room, for an index that it shares with others.
-            database.execute("PRAGMA locking_mode = EXCLUSIVE")
-            if not database.execute("PRAGMA user_version").fetchone()[0]:
-                return 0
-            return database.execute("SELECT max(last_pack) FROM days").fetchone()[0] or 0
+        return last_pack_on_a_full_disk(self._settings.data)
 
     def close(self) -> None:
         if "journal" in vars(self):

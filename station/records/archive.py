@@ -1,5 +1,6 @@
 """Writing the picture archive, in the layout that teach, check and replay read."""
 
+import os
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,15 +9,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from acquisition.frames import Picture
+from inspection.findings import GOOD
 from station.errors import StationError
-from station.records.archive_index import (
-    FILE_NAME,
-    FOLDER_NAME,
-    GOOD,
-    NEAR_MISS,
-    SCHEMA,
-    picture_paths,
-)
+from station.records.archive_index import FILE_NAME, FOLDER_NAME, NEAR_MISS, SCHEMA, picture_paths
 from station.records.database import named_errors, open_to_write, storable
 from station.records.entries import PackRecord
 from station.records.fast_png import encode_png
@@ -53,26 +48,25 @@ class Archive:
         day = date.fromtimestamp(record.time_s).isoformat()
         kind = self._kind(record)
         stem = f"{day}/{_folder_name(record.recipe)}/{_folder_name(kind)}/{record.number:010d}"
-        if pictures:
-            self._check_free_space()
-            files = {face: encode_png(picture) for face, picture in pictures.items()}
-            size = sum(map(len, files.values()))
-            facts = (record.number, record.time_s, storable(record.recipe), record.version)
-            verdict = (record.verdict.reason, storable(kind), record.verdict.score)
-            with named_errors(self._path):
-                # A number comes twice when a crash has cost the journal its last packs.
-                self._remove(stem)
-                self._prune_to_size(room_for_bytes=size)
-                with self._index:
-                    self._index.execute(
-                        "INSERT INTO packs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                        (*facts, *verdict, stem, " ".join(files), size, day),
-                    )
-                    self._index.execute(
-                        "REPLACE INTO days SELECT ?, coalesce(max(turn), 0) + 1 FROM days", (day,)
-                    )
-                self._bytes += size
-                self._write(stem, files)
+        self._check_free_space()
+        files = {face: encode_png(picture) for face, picture in pictures.items()}
+        size = sum(map(len, files.values()))
+        facts = (record.number, record.time_s, storable(record.recipe), record.version)
+        verdict = (record.verdict.reason, storable(kind), record.verdict.score)
+        with named_errors(self._path):
+            # A number comes twice when a crash has cost the journal its last packs.
+            self._remove(stem)
+            self._prune_to_size(room_for_bytes=size)
+            with self._index:
+                self._index.execute(
+                    "INSERT INTO packs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (*facts, *verdict, stem, " ".join(files), size, day),
+                )
+                self._index.execute(
+                    "REPLACE INTO days SELECT ?, coalesce(max(turn), 0) + 1 FROM days", (day,)
+                )
+            self._bytes += size
+            self._write(stem, files)
         return self._data_folder / FOLDER_NAME / stem
 
     def prune(self) -> bool:
@@ -103,7 +97,11 @@ class Archive:
         try:
             for face, path in paths.items():
                 path.parent.mkdir(parents=True, exist_ok=True)
-                _draft(path).write_bytes(files[face])
+                with _draft(path).open("wb") as draft:
+                    draft.write(files[face])
+                    draft.flush()
+                    # A power cut could otherwise leave an empty file under the picture's name.
+                    os.fsync(draft.fileno())
             for path in paths.values():
                 _draft(path).replace(path)
         except OSError:

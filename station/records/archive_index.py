@@ -10,7 +10,6 @@ from station.records.database import named_errors, open_to_read
 
 FOLDER_NAME = "archive"
 FILE_NAME = "archive.sqlite"
-GOOD = "good"
 NEAR_MISS = "near_miss"
 
 SCHEMA = """

@@ -39,8 +39,8 @@ def open_to_write(path: Path, schema: str) -> sqlite3.Connection:
             database.execute("PRAGMA auto_vacuum = INCREMENTAL")
             database.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT}; COMMIT;")
         database.execute("PRAGMA journal_mode = WAL")
-        # With a write-ahead log this survives any crash whole, and no commit waits for the disk.
-        database.execute("PRAGMA synchronous = NORMAL")
+        # Anything less lets a power cut take back the last half minute of commits.
+        database.execute("PRAGMA synchronous = FULL")
         database.execute("PRAGMA journal_size_limit = 8000000")
         on_failure.pop_all()
     return database

@@ -1,7 +1,9 @@
 """Writing the journal: every pack, alarm and change of settings, and the totals behind reports."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from station.records.settings import BYTES_PER_MB, JournalSettings
 _MOST_PACKS_A_STEP = 20_000
 _MOST_PAGES_FREED_A_STEP = 2000
 _MOST_ALARMS_AND_CHANGES = 100_000
+_LAST_PACK = "SELECT max(last_pack) FROM days"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,16 @@ class Named:
 
 
 Entry = PackRecord | Alarm | SettingsChange | Named
+
+
+def last_pack_on_a_full_disk(data_folder: Path) -> int:
+    path = data_folder / FILE_NAME
+    with named_errors(path), closing(sqlite3.connect(path)) as database:
+        # Otherwise even a reader needs room, for an index that it shares with others.
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")
+        if not database.execute("PRAGMA user_version").fetchone()[0]:
+            return 0
+        return database.execute(_LAST_PACK).fetchone()[0] or 0
 
 
 class Journal:
@@ -51,7 +64,7 @@ class Journal:
     def last_pack(self) -> int:
         """The highest number ever written, or 0."""
         with named_errors(self._path):
-            return self._number("SELECT max(last_pack) FROM days")
+            return self._number(_LAST_PACK)
 
     def write(self, entries: Sequence[Entry]) -> None:
         with named_errors(self._path), self._database:
@@ -92,8 +105,8 @@ class Journal:
         face = None if verdict.passed else verdict.face
         outcome = self._outcome(record.recipe, verdict.reason, record.defect, face, record.delivery)
         faces, readings = encode_findings(record.findings)
-        layout = self._number("SELECT id FROM layouts WHERE faces = ?", faces) or self._number(
-            "INSERT INTO layouts (faces) VALUES (?) RETURNING id", faces
+        layout = self._number("SELECT id FROM layouts WHERE faces = ?", faces) or self._insert(
+            "INSERT INTO layouts (faces) VALUES (?)", faces
         )
         worst = (verdict.face, storable(verdict.region), verdict.score, verdict.limit)
         row = (record.number, record.time_s, outcome, record.version, *worst, record.latency_ms)
@@ -104,7 +117,7 @@ class Journal:
         if added.rowcount:
             self._count(record.time_s, outcome, 1)
             self._database.execute(
-                "INSERT INTO days VALUES (:day_s, :pack, :pack) ON CONFLICT DO UPDATE "
+                "INSERT INTO days VALUES (:day_s, :pack, :pack) ON CONFLICT (start_s) DO UPDATE "
                 "SET first_pack = min(first_pack, :pack), last_pack = max(last_pack, :pack)",
                 {"day_s": int(record.time_s // DAY_S) * DAY_S, "pack": record.number},
             )
@@ -125,8 +138,8 @@ class Journal:
     def _write_alarm(self, alarm: Alarm) -> None:
         texts = map(storable, (alarm.code, alarm.subject, alarm.message))
         self._database.execute(
-            "INSERT INTO alarms VALUES (NULL, ?, ?, ?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET cleared_s = coalesce(excluded.cleared_s, cleared_s)",
+            "INSERT INTO alarms VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT (raised_s, code, subject) "
+            "DO UPDATE SET cleared_s = coalesce(excluded.cleared_s, cleared_s)",
             (*texts, alarm.raised_s, alarm.cleared_s),
         )
 
@@ -145,21 +158,20 @@ class Journal:
             "SELECT id FROM outcomes "
             "WHERE recipe = ? AND reason = ? AND defect IS ? AND face IS ? AND delivery = ?",
             *outcome,
-        ) or self._number(
-            "INSERT INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id", *outcome
-        )
+        ) or self._insert("INSERT INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?)", *outcome)
 
     def _count(self, time_s: float, outcome: int, packs: int) -> None:
         for span_s in (MINUTE_S, HOUR_S):
             total = (span_s, int(time_s // span_s) * span_s, outcome)
-            if not self._number(
-                "INSERT INTO totals VALUES (?, ?, ?, ?) "
-                "ON CONFLICT DO UPDATE SET packs = packs + excluded.packs RETURNING packs",
-                *total,
-                packs,
-            ):
+            self._database.execute(
+                "INSERT INTO totals VALUES (?, ?, ?, ?) ON CONFLICT (span_s, start_s, outcome) "
+                "DO UPDATE SET packs = packs + excluded.packs",
+                (*total, packs),
+            )
+            if packs < 0:
                 self._database.execute(
-                    "DELETE FROM totals WHERE span_s = ? AND start_s = ? AND outcome = ?", total
+                    "DELETE FROM totals WHERE (span_s, start_s, outcome, packs) = (?, ?, ?, 0)",
+                    total,
                 )
 
     def _prune_packs(self) -> bool:
@@ -197,6 +209,10 @@ class Journal:
     def _pages_over_bound(self) -> float:
         allowed = self._settings.max_mb * BYTES_PER_MB / self._number("PRAGMA page_size")
         return self._number("PRAGMA page_count") - allowed
+
+    def _insert(self, statement: str, *values: object) -> int:
+        """The new row's id. RETURNING needs SQLite 3.35, and RHEL 9 has 3.34."""
+        return self._database.execute(statement, values).lastrowid or 0
 
     def _number(self, query: str, *values: object) -> int:
         """The one integer that a query gives, or 0 if it gives none."""

@@ -1,6 +1,8 @@
+import os
 import resource
 import shutil
 from contextlib import closing
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -111,6 +113,19 @@ def test_the_last_free_space_is_left_for_the_journal(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: nearly_full)
     with opened(tmp_path) as archive, pytest.raises(StationError, match="50 MB free"):
         archive.store(record(1), pictures())
+
+
+def test_no_picture_has_its_name_before_all_of_its_pack_are_on_the_disk(tmp_path, monkeypatch):
+    synced = []
+
+    def fsync(descriptor):
+        assert not list(tmp_path.rglob("*.png"))
+        synced.append(Path(f"/proc/self/fd/{descriptor}").read_bytes())
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with opened(tmp_path) as archive:
+        archive.store(record(1), pictures())
+    assert synced == [path.read_bytes() for path in files(tmp_path)]
 
 
 def test_a_pack_cut_short_by_a_kill_is_gone_at_the_next_start(tmp_path):
