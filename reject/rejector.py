@@ -215,9 +215,9 @@ class Rejector:
 
     def _report_outcomes(self) -> None:
         now_s = time.monotonic()
-        for settled in self._schedule.take_settled():
-            outcome = settled.outcome
-            to_confirm = settled.aimed and outcome.eject and outcome.delivery == "done"
+        for finished in self._schedule.take_finished():
+            outcome = finished.outcome
+            to_confirm = finished.aimed and outcome.eject and outcome.delivery == "done"
             if self._shadow:
                 self._reports.append(replace(outcome, delivery="shadow"))
             elif to_confirm and self._settings.confirm is not None:

@@ -46,7 +46,7 @@ class Plan:
 
 
 @dataclass(frozen=True, slots=True)
-class Settled:
+class Finished:
     outcome: Outcome
     aimed: bool
     """Whether one known pack was at the jet just now, for a sensor to see it leave."""
@@ -82,7 +82,7 @@ class Schedule:
         self._pulse_good = pulse_good
         self._shots: list[_Shot] = []
         self._wanting: list[_Shot] = []
-        self._settled: list[Settled] = []
+        self._finished: list[Finished] = []
         self._acted_on: dict[int, None] = {}
         self._ejecting_to_mm = self._sparing_to_mm = self._on_from_mm = self._on_to_mm = -math.inf
         self._wary_until_s = -math.inf
@@ -187,9 +187,9 @@ class Schedule:
                 self._finish(shot)
         self._wanting = []
 
-    def take_settled(self) -> list[Settled]:
-        settled, self._settled = self._settled, []
-        return settled
+    def take_finished(self) -> list[Finished]:
+        finished, self._finished = self._finished, []
+        return finished
 
     def _look_ahead(
         self, upcoming: list[_Shot], now_s: float, air_mm: float, aim_mm: float, write_s: float
@@ -284,7 +284,7 @@ class Schedule:
         order = shot.order
         in_doubt = self._blind or order.until_mm - order.at_mm > self._span_mm
         outcome = Outcome(order.pack, order.eject, shot.delivery)
-        self._settled.append(Settled(outcome, aimed=order.pack is not None and not in_doubt))
+        self._finished.append(Finished(outcome, aimed=order.pack is not None and not in_doubt))
 
     @staticmethod
     def _spoil(shot: _Shot, delivery: Delivery) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -13,6 +14,10 @@ from reject.output import OutputSettings
 from reject.section import Section
 
 Channel = Annotated[int, Field(ge=0, le=255)]
+
+# A USB adapter holds a few commands for a millisecond or two. More than these means that it hangs.
+_MOST_COMMANDS_QUEUED = 8
+_DRAIN_S = 0.05
 
 
 @dataclass(frozen=True)
@@ -115,6 +120,8 @@ class SerialBoard:
 
     def write(self, line: int, on: bool) -> None:
         command = self._command(line, on)
+        if self._port.out_waiting > _MOST_COMMANDS_QUEUED * len(command):
+            raise OutputError("the port takes commands, and does not send them")
         self._port.reset_input_buffer()
         self._port.write(command)
         if not self._answer:
@@ -127,4 +134,8 @@ class SerialBoard:
         return bool(getattr(self._port, line))
 
     def close(self) -> None:
-        self._port.close()
+        """The kernel would wait 30 s for unsent bytes, and then perhaps send a stale "on"."""
+        with closing(self._port):
+            if self._port.out_waiting:
+                time.sleep(_DRAIN_S)
+                self._port.reset_output_buffer()

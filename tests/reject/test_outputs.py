@@ -274,6 +274,19 @@ def test_a_failed_tcp_link_is_reset_so_that_nothing_unsent_arrives_later():
                 pass
 
 
+def test_an_adapter_that_stops_sending_fails_and_its_queue_is_dropped(monkeypatch):
+    flushed = []
+    with closing(PtyDevice()) as device:
+        link = Link(settings_of(kind="serial", port=device.port, board="lcus", channel=1))
+        link.connect()
+        # A pty has no queue of its own.
+        monkeypatch.setattr("serial.Serial.out_waiting", 40)
+        monkeypatch.setattr(termios, "tcflush", lambda _, queue: flushed.append(queue))
+        with pytest.raises(OutputError, match="does not send"):
+            link.write(1, True)
+    assert (link.up, flushed) == (False, [termios.TCOFLUSH])
+
+
 def test_a_serial_port_serves_one_station():
     with closing(PtyDevice()) as device:
         settings = settings_of(kind="serial", port=device.port, board="lcus", channel=1)

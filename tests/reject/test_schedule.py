@@ -60,7 +60,7 @@ class Line:
             self.edges_mm.append(self.position_mm + self.speed_mm_s * self.valve_s)
             self.schedule.switched(self.now_s, plan.on)
             self.wait(self.write_s / 2)
-        self.outcomes += [settled.outcome for settled in self.schedule.take_settled()]
+        self.outcomes += [finished.outcome for finished in self.schedule.take_finished()]
 
     def run_to(self, position_mm):
         while self.position_mm < position_mm:
@@ -135,7 +135,7 @@ def test_a_write_that_arrives_after_its_pack_is_late_and_ends_at_once():
     assert line.schedule.plan(0).on
     line.schedule.switched(0.05, on=True)
     assert not line.schedule.plan(0.05).on
-    assert [settled.outcome.delivery for settled in line.schedule.take_settled()] == ["late"]
+    assert [finished.outcome.delivery for finished in line.schedule.take_finished()] == ["late"]
 
 
 def test_air_that_only_clips_the_end_of_a_pack_is_tried_and_reported_late():

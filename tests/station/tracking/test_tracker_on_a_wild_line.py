@@ -112,8 +112,8 @@ class WildLine(RuleBasedStateMachine):
         self.jet.switched(self.now_s, self.jet.plan(self.now_s).on)
         for pack in self.packs if self.jet.line else ():
             pack.blown |= 0 <= self.position_mm - pack.origin_mm - 900 < LINE.pack_length_mm
-        for settled in self.jet.take_settled():
-            self.do(self.tracker.acted(settled.outcome))
+        for finished in self.jet.take_finished():
+            self.do(self.tracker.acted(finished.outcome))
 
     def trigger(self, face, camera, pack):
         fault, camera.next_fault = camera.next_fault, None
