@@ -95,8 +95,7 @@ class Station:
     def run(self) -> bool:
         """Until told to stop, or out of packs. Returns whether every pack seen met the jet."""
         self._turn_until(lambda: self.was_told_to_stop or self._has_done_its_packs())
-        self._state = "stopping"
-        systemd.notify("STOPPING=1")
+        self._begin_to_stop()
         tracker = self._conveyor.tracker
         if tracker.in_flight:
             log.info("stopping: finishing %d packs in flight", tracker.in_flight)
@@ -108,7 +107,7 @@ class Station:
     def close(self) -> None:
         """Make the outputs safe first, whatever went wrong. Then save what can be saved."""
         started = self._summary_s < math.inf
-        self._state = "stopping"
+        self._begin_to_stop()
         # Packs that are left on a standing belt have not been shipped, and call for no alarm.
         self._ledger.health.is_watching = not self._conveyor.belt.stands
         try:
@@ -121,6 +120,11 @@ class Station:
                 child.ask_to_stop()
             for child in self._children:
                 child.stop_by(deadline_s)
+
+    def _begin_to_stop(self) -> None:
+        if self._state != "stopping":
+            self._state = "stopping"
+            systemd.notify("STOPPING=1")
 
     def _flush(self) -> None:
         recorder = self._ledger.recorder
@@ -179,7 +183,9 @@ class Station:
         return self._state == "running" and can_reject and self._cameras.all_up
 
     def _keep_house(self, now_s: float) -> None:
-        systemd.notify("WATCHDOG=1")
+        # Once stopping, a feed would wind the watchdog up again, and nobody feeds it in the flush.
+        if self._state != "stopping":
+            systemd.notify("WATCHDOG=1")
         self._kill_the_hung(now_s)
         self._cameras.pace(self._conveyor.belt.travel.speed_mm_s, self._conveyor.rejector.lead_s)
         self._ledger.board.clear_lapsed(now_s)

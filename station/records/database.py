@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from station.errors import StationError
@@ -32,6 +32,10 @@ def named_errors(path: Path) -> Iterator[None]:
 
 def open_to_write(path: Path, schema: str) -> sqlite3.Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
+    # SQLite would make it read-only to the group. Another user's reader leaves side files of the
+    # same mode behind, and the station could then no longer write.
+    with suppress(OSError):
+        path.touch(exist_ok=False)
     with named_errors(path), ExitStack() as on_failure:
         database = sqlite3.connect(path, timeout=1, check_same_thread=False)
         on_failure.callback(database.close)

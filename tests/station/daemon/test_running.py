@@ -144,6 +144,9 @@ def test_systemd_hears_ready_then_the_watchdog_then_stopping(small_station, tmp_
             while systemd.recv(999) != b"STOPPING=1":
                 pass
             run.summary()
+            systemd.setblocking(False)
+            with pytest.raises(BlockingIOError):
+                systemd.recv(999)
     lines = map(json.loads, (run.data / "station.log").read_text().splitlines())
     assert "ready" in [line["message"] for line in lines]
 

@@ -1,3 +1,4 @@
+import os
 import resource
 import sqlite3
 import subprocess
@@ -173,6 +174,18 @@ def test_a_newer_format_is_refused_untouched(tmp_path, open_it):
     with pytest.raises(StationError, match=r"format 2.*newer packsight"):
         open_it(tmp_path)
     assert path.read_bytes() == before
+
+
+def test_what_an_operators_report_leaves_beside_the_journal_stays_writable_to_the_group(tmp_path):
+    usual = os.umask(0o007)
+    try:
+        with opened(tmp_path) as journal:
+            journal.write([record(1)])
+        os.umask(0o022)
+        assert numbers(tmp_path) == [1]
+    finally:
+        os.umask(usual)
+    assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o660] * 3
 
 
 def test_a_file_that_is_no_journal_is_named(tmp_path):
