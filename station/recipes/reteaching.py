@@ -12,10 +12,15 @@ from inspection.findings import DEFECT, GOOD, OK, Verdict
 from station.errors import StationError
 from station.recipes.checking import read_pack
 from station.recipes.classes import Packs, good_folders, loaders
-from station.recipes.examiner import Examiner
+from station.recipes.examiner import Examiner, Pictures
 from station.recipes.store import Recipe
 from station.recipes.teaching import VOUCHED_FOLDER, Lesson, teach_from_files, teach_recipe
 from station.records.archive_index import ArchivedPack, archived_pack
+from station.wording import score
+
+_FURTHEST_FALSE_REJECT = 1.5
+"""In taught limits. A limit widens to take in each pack that is added, so one mistyped number
+would otherwise blind the recipe."""
 
 
 def false_reject(data_folder: Path, recipe_name: str, number: int) -> ArchivedPack:
@@ -41,15 +46,29 @@ def teach_again(
     `source` is the folder of teach pictures, or classes that are rendered and so have no folder.
     """
     read = [read_pack(pack.faces, recipe.faces)[0] for pack in packs]
+    before = Examiner(recipe)
     for pack, faces in zip(packs, read, strict=True):
         if lost := [face for face in recipe.faces if face not in faces]:
             raise StationError(f"the archive lacks the {lost[0]} picture of pack {pack.number}")
+        _refuse_if_far_from_good(before, pack, faces)
     if isinstance(source, Path):
         lesson = _with_files(recipe, source, packs, progress)
     else:
         lesson = _with_rendered(recipe, source, packs, progress)
     examiner = Examiner(lesson.recipe)
     return lesson, [examiner.judge(faces)[0] for faces in read]
+
+
+def _refuse_if_far_from_good(examiner: Examiner, pack: ArchivedPack, pictures: Pictures) -> None:
+    for face, finding in examiner.judge(pictures)[1].items():
+        for name, region in finding.regions.items():
+            if region.distance > _FURTHEST_FALSE_REJECT:
+                raise StationError(
+                    f"pack {pack.number} is {score(region.distance)} times the taught limit on "
+                    f"{face} {name}. Beyond {_FURTHEST_FALSE_REJECT:g}, adding it would let "
+                    "defects pass, so nothing was changed. Check the number. If a whole lot looks "
+                    "like this, grab 50 of its packs into the good pictures, and teach"
+                )
 
 
 def _with_files(

@@ -30,6 +30,16 @@ def marked(index, face="front", centre=(200, 60), radius=4):
     return pack
 
 
+def faintly_marked(recipe):
+    """A pack whose mark is only just rejected."""
+    examiner, clean, plain = Examiner(load_recipe(recipe)), line_pack(1), marked(1)["front"]
+    blends = (
+        clean | {"front": cv2.addWeighted(plain, share / 100, clean["front"], 1 - share / 100, 0)}
+        for share in range(101)
+    )
+    return next(pack for pack in blends if not examiner.judge(pack)[0].passed)
+
+
 @pytest.fixture
 def run(recipe, tmp_path):
     """Records packs, numbered from 1, as a station would, and gives its station.yaml."""
@@ -85,28 +95,32 @@ def test_what_if_with_nothing_to_go_on_says_so(run):
 
 
 def test_reteach_makes_a_false_reject_pass_and_keeps_catching_defects(run, recipe, pictures):
-    station = run([marked(1), line_pack(2, "reversed")])
+    faint = faintly_marked(recipe)
+    station = run([faint, line_pack(2, "reversed")])
     said = packsight("reteach", station, 1, "--pictures", pictures).stdout
     assert "Pack 1 passes" in said
     assert len(list(pictures.glob("good/false_rejects/*_top.png"))) == 1
     examiner = Examiner(load_recipe(recipe))
-    assert examiner.judge(marked(1))[0].passed
+    assert examiner.judge(faint)[0].passed
+    assert not examiner.judge(marked(1))[0].passed
     assert not examiner.judge(line_pack(2, "reversed"))[0].passed
     assert examiner.recipe.taught_from == pictures
 
 
 def test_reteach_needs_no_pictures_for_a_recipe_like_the_one_that_init_writes(run, recipe):
     teach_recipe({"good": teach_packs()}, recipe)
-    assert "Pack 1 passes" in packsight("reteach", run([marked(1)]), 1).stdout
+    assert "Pack 1 passes" in packsight("reteach", run([faintly_marked(recipe)]), 1).stdout
     assert len(list(recipe.glob("false_rejects/*_top.png"))) == 1
     assert Examiner(load_recipe(recipe)).name(line_pack(2, "reversed")) == "reversed"
 
 
 def test_a_reteach_that_is_refused_changes_nothing(run, recipe, pictures):
-    station = run([marked(1), {"top": line_pack(2)["top"]}])
-    save(recipe / "challenge" / "spot" / "1", marked(1))
+    faint = faintly_marked(recipe)
+    station = run([faint, {"top": line_pack(2)["top"]}, marked(3)])
+    save(recipe / "challenge" / "spot" / "1", faint)
     version = load_recipe(recipe).version
-    for number, why in (1, "would pass: spot/1"), (2, "missing_frame"), (3, "no pictures"):
+    refusals = "would pass: spot/1", "missing_frame", "times the taught limit", "no pictures"
+    for number, why in enumerate(refusals, 1):
         assert why in packsight("reteach", station, number, "--pictures", pictures, status=2).stderr
     assert load_recipe(recipe).version == version
     assert not list(pictures.glob("good/false_rejects/*"))
