@@ -6,7 +6,10 @@ from acquisition.section import Section
 
 
 class Line(Section):
-    """Distances along the belt. The trigger sees a pack's leading edge."""
+    """Distances along the belt. The trigger sees a pack's leading edge.
+
+    With real cameras, `pitch_mm` and `rejector_at_mm` are required.
+    """
 
     pitch_mm: float = Field(
         150, ge=20, le=5000, description="From one pack to the next, where they are closest."

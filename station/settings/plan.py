@@ -14,6 +14,7 @@ def plan_rig(settings: StationSettings, faces: Sequence[str], packs: int | None)
             f"line.pitch_mm is {line.pitch_mm:g}, less than line.pack_length_mm "
             f"({line.pack_length_mm:g}). The pitch runs from one pack's leading edge to the next's."
         )
+    _check_real_line(settings)
     settings.rejector.check(settings.shadow)
     for link in (settings.mqtt, settings.opcua):
         if link:
@@ -26,3 +27,18 @@ def plan_rig(settings: StationSettings, faces: Sequence[str], packs: int | None)
             f"after the last camera. The jet must stand at least {least_mm:g} mm from the trigger."
         )
     return rig
+
+
+def _check_real_line(settings: StationSettings) -> None:
+    """What does for a simulation would ship bad packs from a real belt, and count them ejected."""
+    source = settings.source
+    if source.kind != "genicam" or all(camera.on_bench for camera in source.cameras.values()):
+        return
+    for key in ("pitch_mm", "rejector_at_mm"):
+        if key not in settings.line.model_fields_set:
+            raise StationError(f"line.{key} is missing. With real cameras, measure it on the belt.")
+    if settings.rejector.kind == "simulated" and not settings.shadow:
+        raise StationError(
+            "the cameras are real and the rejector is simulated, so no bad pack would leave the "
+            "belt. Set rejector.kind to the output that drives the jet, or set `shadow: true`."
+        )

@@ -44,7 +44,7 @@ def five_cameras(folder, line_scan=None, **every):
     }
 
 
-def write_station(folder, cameras, speed_mm_s, recipe="recipe", **keys):
+def write_station(folder, cameras, speed_mm_s, recipe="recipe", shadow=False, **keys):
     source = {
         "kind": "genicam",
         "producer": str(tlsimu()),
@@ -52,6 +52,5 @@ def write_station(folder, cameras, speed_mm_s, recipe="recipe", **keys):
         "belt": {"kind": "constant", "speed_mm_s": speed_mm_s},
         "cameras": cameras,
     }
-    return stations.write_station(
-        folder, recipe, source=source | keys, line={"rejector_at_mm": 600}
-    )
+    line = {"pitch_mm": 150, "rejector_at_mm": 600}
+    return stations.write_station(folder, recipe, source=source | keys, line=line, shadow=shadow)

@@ -54,7 +54,9 @@ def with_the_belt_from_line_scan_cameras(folder, recipe):
     xml = str(write_description(folder))
     cameras = producers.five_cameras(folder, {"scan": "line", "pixel_mm": 0.8}, xml=xml)
     encoder = {"belt": {"kind": "cameras"}, "encoder_mm_per_pulse": 0.05}
-    station_yaml = producers.write_station(folder, cameras, SPEED_MM_S, recipe, **encoder)
+    station_yaml = producers.write_station(
+        folder, cameras, SPEED_MM_S, recipe, shadow=True, **encoder
+    )
     return running(station_yaml, env=os.environ | {"PYTHONPATH": str(WIRING)})
 
 
