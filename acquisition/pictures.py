@@ -60,10 +60,10 @@ def find_classes(folder: Path) -> dict[str, list[PackFiles]]:
             if packs := _group(_files(child)):
                 classes.setdefault(name, []).extend(packs)
     if not classes:
-        raise AcquisitionError(
-            f"{folder} has no class folders with pictures in them. "
-            f"Put the pictures of good packs in {folder / 'good'}."
-        )
+        cure = f"Put the pictures of good packs in {folder / 'good'}"
+        if folder.name.lower() == "good":
+            cure = f"Name the folder that holds it: {folder.parent}"
+        raise AcquisitionError(f"{folder} has no class folders with pictures in them. {cure}")
     return classes
 
 

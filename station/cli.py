@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -20,6 +21,22 @@ COMMANDS = {
 }
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"packsight {version('packsight')}")
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Typer takes the options that stand before a command from a function's signature."""
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
         help="An inline inspection station for cigarette packing lines.",
@@ -27,6 +44,7 @@ def build_app() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
+    app.callback()(_options)
     for panel, names in COMMANDS.items():
         for name in names:
             command = getattr(import_module(f"station.commands.{name}"), name)

@@ -53,6 +53,7 @@ def check_packs(
 
     def check(pack: PackFiles) -> Checked:
         pictures, unreadable = read_pack(pack.faces, examiner.recipe.faces)
+        examiner.prepare()
         start_s = time.perf_counter()
         verdict, findings = examiner.judge(pictures, dict.fromkeys(unreadable, BROKEN_FRAME))
         ms = 1000 * (time.perf_counter() - start_s)

@@ -34,11 +34,15 @@ class Examiner:
         self.recipe = recipe
         of_model = partial(_inspectors, recipe.model)
         self._inspectors = per_thread(partial(of_model, recipe.settings, recipe.network))
-        self._inspectors()  # A recipe that cannot be used is refused now, and not by a worker.
+        self.prepare()  # A recipe that cannot be used is refused now, and not by a worker.
         # At the taught limits, so that a defect keeps its name when an operator changes them.
         faces = recipe.settings.faces
         ignoring = {face: FaceSettings(ignore=own.ignore) for face, own in faces.items()}
         self._for_naming = per_thread(partial(of_model, RecipeSettings(faces=ignoring), None))
+
+    def prepare(self) -> None:
+        """Builds this thread's inspectors, which its first pack would otherwise wait for."""
+        self._inspectors()
 
     def judge(
         self, pictures: Pictures, faults: Mapping[str, str] | None = None

@@ -85,7 +85,9 @@ def load_recipe(
     `model_path` tries the folder's settings with another teaching.
     """
     if not folder.exists():
-        raise StationError(f"{folder}: no such recipe. `packsight teach` writes one")
+        others = sorted(path.parent.name for path in folder.parent.glob(f"*/{SETTINGS_FILE}"))
+        cure = f"That folder has {', '.join(others)}" if others else "`packsight teach` writes one"
+        raise StationError(f"{folder}: no such recipe. {cure}")
     if not is_recipe(folder):
         raise StationError(f"{folder} is not a recipe: it has no {SETTINGS_FILE}")
     settings = read_settings(folder)

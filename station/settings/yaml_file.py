@@ -189,7 +189,8 @@ def _fields(annotation: Any) -> Mapping[str, FieldInfo]:
 
 def _anchor_paths(value: Any, folder: Path) -> Any:
     if isinstance(value, Path):
-        return folder / value.expanduser()
+        # These files are edited from Windows too.
+        return folder / Path(str(value).replace("\\", "/")).expanduser()
     if isinstance(value, BaseModel):
         anchored = {name: _anchor_paths(old, folder) for name, old in value}
         changed = {name: new for name, new in anchored.items() if new != getattr(value, name)}

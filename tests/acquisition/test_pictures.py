@@ -157,6 +157,13 @@ def test_classes_are_the_folders_that_hold_pictures(tmp_path):
     assert counts == {"good": 2, "Torn": 1}
 
 
+def test_naming_the_class_in_place_of_its_parent_points_to_the_parent(tmp_path):
+    touch(tmp_path, "good/1.png")
+    with pytest.raises(AcquisitionError) as refusal:
+        find_classes(tmp_path / "good")
+    assert str(refusal.value).endswith(f"holds it: {tmp_path}")
+
+
 def test_finding_packs_loads_no_decoder():
     code = "import sys, acquisition.pictures; assert not {'cv2', 'PIL'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

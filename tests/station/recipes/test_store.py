@@ -17,6 +17,11 @@ def test_a_recipe_crosses_to_another_process_whole(recipe):
     assert set(loaded.tree.classes) == set(loaded.settings.process_steps)
 
 
+def test_a_mistyped_recipe_is_told_the_names_beside_it(recipe):
+    with pytest.raises(StationError, match=r"no such recipe\. That folder has heron"):
+        load_recipe(recipe.with_name("herron"))
+
+
 def test_a_half_saved_file_is_refused_wherever_it_was_cut(recipe):
     path = recipe / "recipe.yaml"
     whole = path.read_bytes().rstrip()

@@ -148,6 +148,7 @@ def test_paths_are_relative_to_the_file_and_so_are_their_defaults(read):
     assert (example.data.parent / "example.yaml").exists()
     assert example.jet.port == example.data.parent / "links" / "jet"
     assert example.jet.stop_bits == 2
+    assert read(r"jet: {kind: serial, port: links\jet}").jet.port == example.jet.port
 
 
 @pytest.mark.parametrize(
