@@ -19,7 +19,7 @@ STATION_YAML = "station.yaml"
 RECIPE = Path("recipes", "king-size")
 
 _GOOD_PACKS = 150
-_PACKS_A_DEFECT = 20
+_PACKS_A_DEFECT = 30
 # Packs close together make a slow belt, which keeps each at the nozzle for longer.
 _PITCH_MM = 110
 _LEAST_REJECTOR_AT_MM = 1200

@@ -10,6 +10,9 @@ from inspection.inspector import Explanation
 from inspection.naming.deviation import DEVIATION_SIZE, describe_deviation
 from inspection.naming.texture import describe_texture
 
+_FACE_WEIGHT = 0.2
+"""Enough to tell two classes apart, and too little to make a tear on a new face unknown."""
+
 
 def describe(explanations: Mapping[str, Explanation], pictures: Mapping[str, Picture]) -> Floats:
     """How far the trouble spreads over the faces, and what it looks like where it is worst.
@@ -33,7 +36,8 @@ def describe(explanations: Mapping[str, Explanation], pictures: Mapping[str, Pic
         *_excess(np.sort(surfaces)),
         *_excess(np.array([lifts.max(), errors.max()])),
     ]
-    return np.concatenate([spread, np.arange(len(faces)) == index, deviation], dtype=np.float32)
+    which_face = _FACE_WEIGHT * (np.arange(len(faces)) == index)
+    return np.concatenate([spread, which_face, deviation], dtype=np.float32)
 
 
 def _surface_distance(face: Explanation) -> float:

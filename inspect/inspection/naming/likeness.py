@@ -7,7 +7,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import pairwise_distances_argmin, silhouette_score
 
-from inspection.naming.tree import Floats, Labels, spread_of
+from inspection.arrays import Indices
+from inspection.naming.tree import Reals, spread_of
 
 _MOST_GROUPS = 12
 _MOST_CLUSTERED = 1000
@@ -16,7 +17,7 @@ _LEAST_SILHOUETTE = 0.2
 """Below this, a split says no more than chance would."""
 
 
-def group(vectors: Sequence[Floats]) -> list[list[int]]:
+def group(vectors: Sequence[Reals]) -> list[list[int]]:
     """The indices of like vectors, largest group first. It rather splits a kind than mixes two."""
     if len(vectors) < 3:
         return [[index] for index in range(len(vectors))]
@@ -28,7 +29,7 @@ def group(vectors: Sequence[Floats]) -> list[list[int]]:
     return sorted(groups, key=len, reverse=True)
 
 
-def _cluster(points: Floats) -> Labels:
+def _cluster(points: Reals) -> Indices:
     """Ward's merges, cut where the groups stand out most clearly."""
     distances = pdist(points)
     merges, apart = linkage(distances, "ward"), squareform(distances)

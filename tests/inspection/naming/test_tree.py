@@ -36,6 +36,17 @@ def test_a_reject_unlike_every_class_is_unknown(tree):
     assert tree.name(np.full(12, np.nan)) == UNKNOWN
 
 
+def test_a_class_is_held_to_what_it_keeps_constant_though_the_others_vary_in_it():
+    def class_of(centre, spread_of_first, count=30):
+        vectors = np.array(around(centre, count, count))
+        vectors[:, 0] = centre[0] + (vectors[:, 0] - centre[0]) * spread_of_first
+        return list(vectors)
+
+    tree = DefectTree.fit({"steady": class_of((0, 0, 0), 0.1), "varied": class_of((0, 8, 0), 10)})
+    assert [tree.name(v) for v in class_of((0, 0, 0), 0.1, 20)].count("steady") >= 18
+    assert {tree.name(v + 2 * np.eye(12)[0]) for v in class_of((0, 0, 0), 0.1, 20)} == {UNKNOWN}
+
+
 def test_one_picture_in_the_wrong_folder_does_not_put_an_end_to_unknown():
     samples = {name: around(centre, 30, 0) for name, centre in CENTRES.items()}
     samples = {name: own + around((0, 60 + len(name), 0), 1, 0) for name, own in samples.items()}
