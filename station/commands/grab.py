@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from station.commands.terminal import JsonOption, note, print_json
+from station.commands.terminal import JsonOption, note, print_json, print_table
 from station.errors import StationError
 
 if TYPE_CHECKING:
@@ -70,11 +70,13 @@ def grab(
         print_json({"packs": album.packs, "folder": str(folder), "faces": rows})
         return
     print(f"Saved {album.packs} pack{'s' * (album.packs != 1)} in {folder}.")
-    headings = ("mean", "white", "clipped %", "focus", "offset mm", "faulty")
-    print("face ", *(f"{heading:>9}" for heading in headings))
-    for face, row in rows.items():
-        cells = " ".join(f"{value:>9g}" for value in row.values())
-        print(f"{face:<5} {cells}  {figures[face].advice}".rstrip())
+    print_table(
+        ("face", "mean", "white", "clipped %", "focus", "offset mm", "faulty"),
+        ([face, *(f"{value:g}" for value in row.values())] for face, row in rows.items()),
+    )
+    for face, own in figures.items():
+        if own.advice:
+            print(f"{face} is {own.advice}")
 
 
 def _plan(station: "StationSettings") -> "Rig":

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from acquisition.frames import Rig
+from acquisition.frames import Rig, Source
 from station.errors import StationError
 from station.settings.station import StationSettings
 
@@ -19,7 +19,8 @@ def plan_rig(settings: StationSettings, faces: Sequence[str], packs: int | None)
     for link in (settings.mqtt, settings.opcua):
         if link:
             link.check()
-    rig = settings.source.plan(line, faces, packs)
+    source: Source = settings.source
+    rig = source.plan(line, faces, packs)
     least_mm = max(rig.cameras_at_mm.values()) + rig.longest_frame_mm + line.pack_length_mm
     if line.rejector_at_mm < least_mm:
         raise StationError(
