@@ -57,7 +57,22 @@ def draw_face(
         percent = np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
         corners = _trace(canvas, percent / 100 * model.typical.shape[1::-1] - 0.5, place, colour)
         _label(canvas, name, corners[0], colour)
+    if not explanation:
+        _rule(canvas, model.typical.shape[1::-1], place)
     return canvas
+
+
+def _rule(canvas: Picture, size_px: tuple[int, ...], place: Doubles) -> None:
+    """Percentages along the top and left of the face, to read a region's box from."""
+    pen = _pen_px(canvas)
+    for percent in range(10, 100, 10):
+        for along, inward in ((1, 0), (0, 1)), ((0, 1), (1, 0)):
+            foot = np.multiply(along, size_px) * percent / 100 - 0.5
+            tick = np.array([foot, foot + np.multiply(inward, min(size_px) / 25)])
+            tip = _trace(canvas, tick, place, _FACE)[1]
+            if percent % 20 == 0:
+                centred = tip - pen * np.multiply(along, (14, 11))
+                _label(canvas, str(percent), centred, _FACE)
 
 
 def _pen_px(canvas: Picture) -> int:
@@ -73,9 +88,11 @@ def _trace(canvas: Picture, corners: Doubles, place: Doubles, colour: Colour) ->
 
 def _label(canvas: Picture, text: str, corner: Doubles, colour: Colour) -> None:
     pen = _pen_px(canvas)
-    at = int(corner[0]) + 4 * pen, int(corner[1]) + 16 * pen
-    for ink, width in (((0, 0, 0), 3 * pen), (colour, pen)):
-        cv2.putText(canvas, text, at, cv2.FONT_HERSHEY_SIMPLEX, 0.5 * pen, ink, width, cv2.LINE_AA)
+    left, bottom = int(corner[0]) + 4 * pen, int(corner[1]) + 16 * pen
+    # A thicker pen would not do for the rim, since OpenCV 5 sets bolder letters wider.
+    for right, down in (-1, -1), (-1, 1), (1, -1), (1, 1), (0, 0):
+        at, ink = (left + right * pen, bottom + down * pen), (0, 0, 0) if right else colour
+        cv2.putText(canvas, text, at, cv2.FONT_HERSHEY_SIMPLEX, 0.5 * pen, ink, pen, cv2.LINE_AA)
 
 
 def _tint(canvas: Picture, heat: Floats, place: Doubles) -> None:

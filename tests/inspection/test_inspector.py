@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -151,7 +153,7 @@ def test_the_heat_map_is_hot_at_the_flaw_and_is_drawn_there():
     assert tuple(place) == pytest.approx((105, 110), abs=10)
     plain, heated = (
         draw_face(picture, model.faces["front"], settings_of(), "front", own)
-        for own in (None, explanation)
+        for own in (replace(explanation, heat=None), explanation)
     )
     changed = np.argwhere((plain != heated).any(axis=2))
     assert tuple(changed.mean(axis=0)) == pytest.approx((110, 105), abs=10)
