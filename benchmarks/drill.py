@@ -110,8 +110,8 @@ def run_lane(folder: Path, taught: Path, lane: Lane) -> Result:
     line = simulated_line(station_yaml)
     epoch_s = station.epoch_s + time.time() - time.monotonic()
     passages = [
-        Passage(*(epoch_s + at_s for at_s in line.at_the_jet_s(index)), was_shipped)
-        for index, was_shipped in enumerate(shipped)
+        Passage(epoch_s + nose_s, epoch_s + tail_s, shipped[index])
+        for index, (nose_s, tail_s) in enumerate(map(line.at_the_jet_s, range(len(shipped))))
     ]
     counts = compare(passages, records, alarms, cable.outages)
     counts[PAUSED] = "the PC paused" in station.log

@@ -1,12 +1,22 @@
 """Opening a serial port, for the three kinds of output that use one."""
 
+import errno
+import os
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from reject.errors import OutputError
+
 if TYPE_CHECKING:
     from serial import Serial
+
+_CURES = {
+    errno.ENOENT: "Plug the adapter in, or look for its name in /dev/serial/by-id",
+    errno.EACCES: "Add this user to the port's group, usually dialout",
+    errno.EAGAIN: "Another program holds the port: stop it first",
+}
 
 
 def _is_a_device_file(port: str) -> str:
@@ -43,7 +53,12 @@ def open_port(
     )
     opened.rts = opened.dtr = power
     opened.port = port
-    opened.open()
+    try:
+        opened.open()
+    except OSError as error:
+        if error.errno not in _CURES:
+            raise
+        raise OutputError(f"{os.strerror(error.errno)}. {_CURES[error.errno]}") from error
     # FTDI adapters otherwise sit on each answer for 16 ms. Ports without the setting refuse it.
     with suppress(ValueError):
         opened.set_low_latency_mode(True)

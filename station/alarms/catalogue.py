@@ -12,7 +12,7 @@ class Advice:
 
 ALARMS = {
     "reject_run": Advice(
-        "{count} packs in a row were rejected, the last for {reason}",
+        "{count} packs in a row were rejected, the last with the reason {reason}",
         "Look at the latest rejects. If they are bad, check the packer; if good, check the "
         "recipe, the lights and the camera windows.",
     ),
@@ -84,6 +84,10 @@ ALARMS = {
     "bad_settings": Advice(
         "the saved settings were refused, and the last good ones keep running: {cause}",
         "Correct the file and save it again.",
+    ),
+    "loose_limit": Advice(
+        "the limit on a whole face is {factor} times the taught one, so plain defects may pass",
+        "Set `limit` back in recipe.yaml. If good packs need so much, teach again with them.",
     ),
     "restart_needed": Advice(
         "a change to {keys} waits for a restart",

@@ -75,6 +75,11 @@ class Cameras:
     def all_up(self) -> bool:
         return all(state.up for state in self.states.values())
 
+    @property
+    def all_tried(self) -> bool:
+        """Whether each camera has begun to watch, or has failed to."""
+        return all(state.up or state.restarts for state in self.states.values())
+
     def start(self, epoch_s: float) -> None:
         self._epoch_s = epoch_s
         for state in self.states.values():

@@ -20,6 +20,8 @@ from station.settings.station import LIVE_KEYS
 log = logging.getLogger("packsight")
 
 _STAMPS_KEPT = 1000
+# Beyond this a limit is more likely a slip, such as 9 for .9, than a choice.
+_LOOSE_LIMIT = 2.0
 _LONGEST_SILENCE_S = 30.0
 
 
@@ -94,6 +96,8 @@ class Editions:
         if waiting:
             self._board.raise_("restart_needed", keys=", ".join(waiting))
         changed = changes(_live_values(self.current), _live_values(edition))
+        if edition.recipe != self.current.recipe:
+            changed = tuple(line for line in changed if not line.startswith("process_steps."))
         if changed and fits_the_cameras:
             self.number += 1
             fields = {"event": "settings", "version": edition.version, "changes": changed}
@@ -101,6 +105,10 @@ class Editions:
             self._adopt(edition, changed)
 
     def _adopt(self, edition: Edition, changed: tuple[str, ...]) -> None:
+        if self.has_one and edition.loosest_limit != self.current.loosest_limit:
+            self._board.clear("loose_limit")
+        if edition.loosest_limit > _LOOSE_LIMIT:
+            self._board.raise_("loose_limit", factor=f"{edition.loosest_limit:g}")
         self.current = edition
         self._stamps[self.number] = Stamp(edition.recipe, edition.version)
         self._stamps.pop(self.number - _STAMPS_KEPT, None)

@@ -2,7 +2,9 @@
 
 import logging
 import time
+from dataclasses import replace
 
+from station import wording
 from station.alarms.board import Board
 from station.alarms.health import Health
 from station.daemon import systemd
@@ -84,6 +86,11 @@ class Ledger:
         log.info("%s", summary, extra={"fields": fields})
         systemd.notify(f"STATUS={summary}")
 
+    def end_the_alarms(self) -> None:
+        """In the journal alone: they end with the run, and nothing has been mended."""
+        for alarm in self.board.standing:
+            self.recorder.write(replace(alarm, cleared_s=time.time()))
+
     def _on_alarm(self, alarm: Alarm) -> None:
         self.recorder.write(alarm)
         self.outlets.publish(alarm)
@@ -104,7 +111,7 @@ def _log_reject(record: PackRecord) -> None:
         "reason": verdict.reason,
         "face": verdict.face,
         "region": verdict.region,
-        "score": None if verdict.score is None else round(verdict.score, 2),
+        "score": None if verdict.score is None else float(wording.score(verdict.score)),
         "limit": None if verdict.limit is None else round(verdict.limit, 3),
         "defect": record.defect,
         "name": record.label,

@@ -18,6 +18,8 @@ class Edition:
     version: str
     values: Mapping[str, str]
     """The recipe's settings by key, to tell what changed."""
+    loosest_limit: float
+    """The highest factor that is in force on a whole face."""
     pack_bytes: int
     pickled_recipe: bytes
     pickled_faces: Mapping[str, bytes]

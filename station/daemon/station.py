@@ -127,6 +127,7 @@ class Station:
             systemd.notify("STOPPING=1")
 
     def _flush(self) -> None:
+        self._ledger.end_the_alarms()
         recorder = self._ledger.recorder
         give_up_s = monotonic() + _LONGEST_FLUSH_S
         while not recorder.is_idle and monotonic() < give_up_s:
@@ -164,7 +165,7 @@ class Station:
             self._conveyor.tick(now_s)
             self._ledger.recorder.tick(now_s)
             self._conveyor.rejector.signal(self._is_ready(), bool(self._ledger.board.standing))
-            if self._state == "starting" and (self._cameras.all_up or self._ledger.board.standing):
+            if self._state == "starting" and self._cameras.all_tried:
                 self._state = "running"
                 log.info("ready")
                 systemd.notify("READY=1")

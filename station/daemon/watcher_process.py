@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from inspection.batch import Progress
+from inspection.findings import SURFACE
 from inspection.inspector import FaceInspector
 from station.daemon.messages import Edition, Refused
 from station.daemon.parent import Alive, Parent
@@ -70,6 +71,7 @@ def _vet(
         recipe.name,
         recipe.version,
         by_key(recipe.settings),
+        max(recipe.settings.limit_for(face, SURFACE) for face in recipe.faces),
         sum(math.prod(model.frame_shape) for model in recipe.model.faces.values()),
         pickle.dumps(recipe),
         {face: pickle.dumps(each) for face, each in arguments.items()},

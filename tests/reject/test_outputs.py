@@ -292,7 +292,7 @@ def test_a_serial_port_serves_one_station():
         settings = settings_of(kind="serial", port=device.port, board="lcus", channel=1)
         with closing(Link(settings)) as first:
             first.connect()
-            with pytest.raises(OutputError, match="exclusively lock"):
+            with pytest.raises(OutputError, match="Another program holds"):
                 Link(settings).connect()
 
 

@@ -25,8 +25,10 @@ def test_a_new_limit_applies_between_packs_and_none_is_lost(small_station, small
         wait_for(lambda: packs_in(run)[0].verdict.limit == 2.5, "a pack under the new limit")
         summary = run.stop()
     assert summary["reasons"].keys() <= {"defect"}
+    assert "ALARM loose_limit: the limit on a whole face is 2.5 times" in run.log
     with JournalReader(run.data) as journal:
         start, change = journal.changes()
+        assert all(alarm.cleared_s for alarm in journal.alarms()), "alarms end with the run"
     assert "limit: 1.0 → 2.5" in change.changes
     for record in packs_in(run):
         limits = {region.limit for each in record.findings for region in each.regions.values()}
@@ -55,6 +57,7 @@ def test_a_bad_edit_leaves_the_last_good_settings_running(small_station, small_r
         run.wait_for_log("settings changed")
         summary = run.stop()
     assert run.log.count("ALARM restart_needed") == 1
+    assert "loose_limit" not in run.log
     assert summary["passed"] > 0
     assert summary["reasons"].keys() <= {"defect"}
 

@@ -18,6 +18,7 @@ from acquisition.simulation.catalogue import SimulatedPack, line_seed
 from acquisition.simulation.packs import Renderer
 from benchmarks import drill
 from benchmarks.stations import PACKSIGHT, running, wait_for
+from station import wording
 from station.records.journal_reader import JournalReader
 from tests.command import packsight
 from tests.reject.devices import TcpDevice
@@ -42,9 +43,10 @@ def test_the_jet_hits_exactly_the_packs_that_the_journal_calls_rejects(small_sta
     rejects = [record for record in journalled(run) if record.verdict.reason == "defect"]
     assert len(rejects) == summary["reasons"]["defect"]
     first = rejects[0]
+    score = float(wording.score(first.verdict.score))
     assert (
         f"reject pack={first.number} reason=defect face={first.verdict.face} "
-        f"region={first.verdict.region} score={round(first.verdict.score, 2)} limit=1.0 "
+        f"region={first.verdict.region} score={score} limit=1.0 "
         f"defect={first.defect}"
     ) in (run.data / "station.log").read_text()
 
