@@ -105,6 +105,11 @@ rejector:                      # see docs/rejector.md
   host: 192.168.10.5
   coil: 0
   pulse_ms: 20
+  valve_delay_ms: 0            # from the output switching to air at the nozzle; measure it
+  # Two more coils that the station writes. Have the PLC stop the packer when ready drops or the
+  # heartbeat stands still. Otherwise a PC that is off ships every pack.
+  ready: 1
+  heartbeat: 2
 
 shadow: true                   # judge and record, but do not fire; remove it to go live
 

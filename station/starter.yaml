@@ -1,13 +1,16 @@
 # A packsight station. Paths are relative to this file.
-# Check it with `packsight validate`, and start it with `packsight run`.
+# Check it with `packsight validate station.yaml`, and start it with `packsight run station.yaml`.
 # A saved change to `recipe` or `alarms`, or to the recipe's own recipe.yaml, applies between
 # packs. Anything else needs a restart, and the log says so.
 
 recipe: $recipe
 data: var                    # journal, archive and log (var/station.log)
 
+# To replay your own pictures, set `recipe` to one taught on them, and replace this section with
+#   source: {kind: replay, folder: pictures, packs_per_minute: 600}
+# For real cameras, start from the example five-cameras.yaml.
 source:
-  kind: simulated            # or replay (a folder of pictures), or genicam (cameras)
+  kind: simulated
   brand: $brand
   seed: $seed
   packs_per_minute: $packs_per_minute
