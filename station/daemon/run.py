@@ -50,8 +50,8 @@ class Summary:
         lines = [f"{self.tally}."]
         if truth := self.truth:
             lines.append(
-                f"The simulated belt carried {truth.bad} bad packs: {truth.bad_shipped} were "
-                f"shipped, and {truth.good_ejected} good ones were ejected."
+                f"Bad packs on the simulated belt: {truth.bad}, of which shipped: "
+                f"{truth.bad_shipped}. Good packs ejected: {truth.good_ejected}."
             )
         lines.append(f"Pictures of the rejects: {self.data / 'archive'}")
         lines.append(f"Log: {self.data / 'station.log'}")
