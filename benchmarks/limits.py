@@ -20,7 +20,7 @@ from inspection.inspector import FaceInspector
 from inspection.model import Model
 from inspection.recipe_settings import RecipeSettings
 from inspection.teaching import teach
-from station.recipes.rates import share
+from station.evidence.rates import share
 
 RUN_SEED = 4100
 """Not used while the inspection was developed."""
