@@ -8,12 +8,15 @@ import numpy as np
 
 from inspection import outline as outlines
 from inspection.arrays import Doubles, Picture
+from inspection.crispness import Original
 from inspection.findings import NO_PACK, WRONG_SIZE
 from inspection.model import TILE_PX, Exposure, Frame, Outline, Pattern
 from inspection.outline import Box
 from inspection.pattern import PatternFinder
-from inspection.shrinking import Shrinker
+from inspection.shrinking import Shrinker, to_camera
 from inspection.vitals import Vitals, fault_of, measure
+
+_MOST_FADED = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,7 @@ class Flat:
     """The homography from the flat face to the working picture."""
     box: Box | None
     vitals: Vitals
+    original: Original
 
 
 class Flattener:
@@ -33,6 +37,7 @@ class Flattener:
         self, frame: Frame, exposure: Exposure, outline: Outline | None, pattern: Pattern | None
     ) -> None:
         self._shrinker = Shrinker(frame)
+        self._shrink, self._to_camera = frame.shrink, to_camera(frame)
         self._exposure = exposure
         self._outline = outline
         self._finder = PatternFinder(pattern.template) if pattern else None
@@ -57,7 +62,9 @@ class Flattener:
             return fault
         box, to_working = None, self.at_rest
         if taught := self._outline:
-            box = outlines.find_box(working, taught.corners, taught.reach_px, taught.steps)
+            # An edge's step fades with the lamp. Glare is no reason to ask for a higher one.
+            fade = min(max(vitals.highlights / self._exposure.highlights[1], _MOST_FADED), 1)
+            box = outlines.find_box(working, taught.corners, taught.reach_px, fade * taught.steps)
             if box.edges_found < 2:
                 return NO_PACK
             to_working = outlines.from_flat(box.corners, self.size)
@@ -67,7 +74,8 @@ class Flattener:
         # Mirrored, because a smeared border would be a texture that no good pack has.
         border = cv2.BORDER_REPLICATE if box else cv2.BORDER_REFLECT
         cv2.warpPerspective(working, to_working, self.size, self._flat, flags, border)
-        return Flat(self._flat, to_working, box, vitals)
+        original = Original(picture, self._to_camera @ to_working, self._shrink)
+        return Flat(self._flat, to_working, box, vitals, original)
 
     def pose(self, flat: Flat) -> tuple[float, float, float]:
         """How far the face lies from its taught place: x and y in working pixels, and degrees."""

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from inspection.arrays import Doubles, Floats, Picture
+from inspection.crispness import Original
 from inspection.edges import find_edge
 from inspection.errors import InspectionError
 from inspection.features import FeatureMeter
@@ -77,14 +78,15 @@ class FaceInspector:
         if isinstance(flat, str):
             return Finding(self._face, fault=flat)
         look, light = self._looks.find(flat.picture)
-        return self._finding(picture, flat, light, self._screen.heat(flat.picture, look, light))
+        heat = self._screen.heat(flat.picture, look, light, flat.original)
+        return self._finding(picture, flat, light, heat)
 
     def explain(self, picture: Picture) -> Explanation:
         flat = self._flattener.flatten(picture)
         if isinstance(flat, str):
             return Explanation(Finding(self._face, fault=flat))
         look, light = self._looks.find(flat.picture)
-        heat = self._screen.heat(flat.picture, look, light)
+        heat = self._screen.heat(flat.picture, look, light, flat.original)
         scores = np.max([heat * own / self._limits[name] for name, own in self._regions.items()], 0)
         enlarge = to_camera(self._model.frame)
         corners, lifted, errors = None, np.zeros(4), np.zeros(8)
@@ -97,7 +99,7 @@ class FaceInspector:
             np.asarray(cv2.convertScaleAbs(flat.picture, alpha=1 / light)),
             self._model.looks[look],
             scores.repeat(TILE_PX, axis=0).repeat(TILE_PX, axis=1),
-            enlarge @ flat.to_working,
+            flat.original.from_flat,
             corners,
             lifted,
             errors,
@@ -125,8 +127,9 @@ def warm_up() -> None:
     measure(picture)
     find_edge(picture, np.array([0.0, 16.0]), np.array([31.0, 16.0]), 8, 10)
     FeatureMeter(picture.shape, box=False).measure(picture, 1.0)
-    planes = np.ones((3, 32, 32), np.uint8)
-    MarkMeter(picture, planes[:2], planes).measure(picture, 1.0)
+    planes = np.ones((4, 32, 32), np.uint8)
+    marks = MarkMeter(picture, planes[:2], planes[:3], planes.reshape(2, 2, 32, 32))
+    marks.measure(picture, 1.0, Original(picture, np.eye(3), 1))
     scales = Scales(4, 4)
     lengths = np.zeros(scales.size, np.float32)
     distances(

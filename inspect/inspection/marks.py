@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 
 from inspection.arrays import Floats, Picture
+from inspection.crispness import CRISP_STEPS, Original, measure_crispness, new_edges
 from inspection.kernel import kernel
 from inspection.model import TILE_PX, Marks
-from inspection.register import Register, shift
+from inspection.register import Register, Slip, shift
 
-DARK, WHITE, SPOT, BLOT, SPLIT, STEP, PATCH = KINDS = range(7)
+DARK, WHITE, SPOT, BLOT, SPLIT, STEP, PATCH, CRISP, STAIN = KINDS = range(9)
 
 _DARK_STEPS = 4
 """Byte values for each usual spread of darkening."""
@@ -24,6 +25,7 @@ _STRENGTHS = dict.fromkeys(KINDS, _BYTES / 255) | {
     DARK: _BYTES / _DARK_STEPS,
     WHITE: -np.log(1 - _BYTES / 260),  # An optical depth, so that streaks which cross add up.
     SPLIT: _BYTES / 255 / _SPLIT_GAIN,
+    CRISP: _BYTES / CRISP_STEPS,
 }
 
 
@@ -40,6 +42,9 @@ _BROAD = _ring(7, 12)
 _SQUARE = np.ones((3, 3), np.uint8)
 _BRIDGE = np.ones((7, 7), np.uint8)
 _CLEAR_DEPTH = 0.06
+_EASY_STRAIN_PX = 0.5
+_CHANGED_DEPTH, _CHANGED_DARK = 0.05, 1.75
+"""A tile that is whiter or darker than this gets a close look. On a good pack few are."""
 
 
 class Inks:
@@ -52,15 +57,16 @@ class Inks:
         self._register = Register(typical)
         self._found, self._pulled = np.empty((2, 2, *typical.shape[:2]), np.uint8)
 
-    def of(self, flat: Picture, light: float) -> Picture:
+    def of(self, flat: Picture, light: float) -> tuple[Picture, Slip]:
+        """The planes, and the slip that was taken out of them."""
         if flat.ndim == 2:
             self._found[:] = flat
         else:
             _extremes(flat.reshape(-1), *self._found.reshape(2, -1))
         slip = self._register.slip(flat, light)
         for found, pulled in zip(self._found, self._pulled, strict=True):
-            shift(found, slip, pulled)
-        return np.asarray(self._pulled)
+            shift(found, slip.px, pulled)
+        return self._pulled, slip
 
 
 def softened(planes: Picture, out: Picture) -> Picture:
@@ -70,24 +76,34 @@ def softened(planes: Picture, out: Picture) -> Picture:
 
 
 class MarkMeter:
-    """For one look. `usual` is its two planes, and `spread` as the model describes it."""
+    """For one look. The planes are that look's, as the model describes them."""
 
-    def __init__(self, typical: Picture, usual: Picture, spread: Picture) -> None:
+    def __init__(
+        self, typical: Picture, usual: Picture, spread: Picture, crispest: Picture
+    ) -> None:
         self._inks = Inks(typical)
         self._usual = usual
         self._soft_usual = softened(usual, np.empty_like(usual))
         self._spread = spread
-        self._soft = np.empty_like(usual)
+        self._crispest = crispest
+        self._soft, self._crispness = np.empty((2, *usual.shape), np.uint8)
         self._work = np.empty((4, *usual.shape[1:]), np.uint8)
         grid = usual.shape[1] // TILE_PX, usual.shape[2] // TILE_PX
+        self._inner = np.pad(np.ones(np.subtract(grid, 2), np.float32), 1)
         self._strongest = np.empty(grid, np.uint8)
         self._marks = np.empty((len(KINDS), *grid), np.float32)
 
-    def measure(self, flat: Picture, light: float) -> Floats:
-        """The strongest mark of each kind in each tile, until the next call."""
-        inks = self._inks.of(flat, light)
+    def measure(self, flat: Picture, light: float, original: Original | None) -> Floats:
+        """The strongest mark of each kind in each tile, until the next call.
+
+        Without the `original` there is no close look, so nothing is crisp.
+        """
+        inks, slip = self._inks.of(flat, light)
         self._measure_soft(softened(inks, self._soft), light)
         self._measure_sharp(inks[1], light)
+        self._marks[[CRISP, STAIN]] = 0
+        if original:
+            self._look_closely(original, slip, light)
         return self._marks
 
     def _measure_soft(self, inks: Picture, light: float) -> None:
@@ -114,13 +130,28 @@ class MarkMeter:
         cv2.blur(least, (5, 5), scratch)
         self._keep(SPLIT, scratch)
 
+    def _look_closely(self, original: Original, slip: Slip, light: float) -> None:
+        marks, (excess, scratch) = self._marks, self._work[:2]
+        changed = (marks[WHITE] > _CHANGED_DEPTH) | (marks[DARK] > _CHANGED_DARK)
+        tiles = cv2.dilate(changed.view(np.uint8), _SQUARE).view(np.bool_)
+        measure_crispness(original, slip.px, tiles, self._crispness)
+        new_edges(self._crispness, self._soft, light, self._crispest, excess)
+        cv2.blur(excess, (3, 3), scratch)
+        self._keep(CRISP, scratch)
+        # Where a seal has slipped one way and the print another, old edges stand in new places.
+        marks[CRISP] /= 1 + np.maximum(slip.strain_px - _EASY_STRAIN_PX, 0)
+        # The outermost tiles are left out, as their print is pulled along the edge only.
+        dark = cv2.dilate(marks[DARK] * self._inner, _SQUARE) * self._inner
+        np.sqrt(dark * marks[CRISP], out=marks[STAIN])
+
     def _keep(self, kind: int, plane: Picture) -> None:
         _strongest(plane, self._strongest)
         cv2.LUT(self._strongest, _STRENGTHS[kind], self._marks[kind])
 
 
 def mark_meters(looks: Picture, marks: Marks) -> list[MarkMeter]:
-    return [MarkMeter(*own) for own in zip(looks, marks.usual, marks.spread, strict=True)]
+    planes = zip(looks, marks.usual, marks.spread, marks.crispest, strict=True)
+    return [MarkMeter(*own) for own in planes]
 
 
 def clearness(marks: Floats) -> Floats:

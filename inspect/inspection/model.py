@@ -82,6 +82,8 @@ class Marks:
     """Look x (brightest channel, darkest channel) x height x width."""
     spread: Picture
     """Look x (those two softened, and the second as it is) x height x width: their doubt."""
+    crispest: Picture
+    """Look x (the most that good print has, its doubt) x (across, down) x height x width."""
     limits: Floats
     """Kind of mark x tile row x tile column."""
 

@@ -1,5 +1,7 @@
 """Print and seals sit a little differently on every box. This pulls them to their usual place."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -9,14 +11,27 @@ from inspection.kernel import kernel
 from inspection.model import MARGIN_PX, TILE_PX
 from inspection.shrinking import grey_of
 
-_STEPS = 2
+_MOST_STEPS = 3
+_SETTLED_PX = 0.3
 _MOST_PX = 2.5
 """A larger slip is left to show."""
 _REACH = 3
 _STIFFNESS = 0.8
 """Holds plain board, which has no place of its own, still."""
+_FIRM = 12
+"""Print with less detail than this, which glare could drag, mostly follows the print around it."""
+_AROUND_TILES = 13, 13
+_NEAR = np.ones((5, 5), np.uint8)
 _GLARE_LEVELS = 10
 _NO_DETAIL = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Slip:
+    px: Floats
+    """How far the print lies from its usual place: (x, y) x tile row x tile column."""
+    strain_px: Floats
+    """How far each tile's neighbours disagree on that."""
 
 
 class Register:
@@ -39,21 +54,31 @@ class Register:
         stiffness = np.array([self._pooled(slope * self._slopes) for slope in self._slopes])
         (a, b), (_, c) = stiffness + _STIFFNESS * np.eye(2, dtype=np.float32)[..., None, None]
         self._solver = np.array([[-c, b], [b, -a]]) / (a * c - b * b)
+        self._firmness = np.array([a, c])
+        self._yielding = _FIRM / (_FIRM + self._firmness)
+        self._firmness_around = _around(self._firmness)
 
-    def slip(self, flat: Picture, light: float) -> Floats:
-        """How far the print lies from its usual place: (x, y) x tile row x tile column."""
+    def slip(self, flat: Picture, light: float) -> Slip:
         self._separate(flat)
         seen, slip = self._detail, np.zeros_like(self._sums)
-        for step in range(_STEPS):
+        for step in range(_MOST_STEPS):
             if step:
                 shift(self._detail, slip, self._moved)
                 seen = self._moved
             _pulls(seen, self._base, light, self._usual, self._slopes, self._pulls)
             sums = self._pooled(self._pulls)
-            slip += self._solver[0] * sums[0] + self._solver[1] * sums[1]
+            change = self._solver[0] * sums[0] + self._solver[1] * sums[1]
+            slip += change
+            around = _around(slip * self._firmness) / self._firmness_around
+            slip += self._yielding * (around - slip)
             slip.clip(-_MOST_PX / 2, _MOST_PX / 2, out=slip)
-        slip[:, 0] = slip[:, -1] = slip[..., 0] = slip[..., -1] = 0
-        return 2 * slip
+            if np.abs(change).max() < _SETTLED_PX / 2:
+                break
+        slip *= 2
+        strain = np.maximum(*(cv2.morphologyEx(own, cv2.MORPH_GRADIENT, _NEAR) for own in slip))
+        # At an edge the print may slip along it, but the edge itself must stay.
+        slip[0, :, 0] = slip[0, :, -1] = slip[1, 0] = slip[1, -1] = 0
+        return Slip(slip, strain)
 
     def _separate(self, flat: Picture) -> None:
         cv2.pyrDown(grey_of(flat, self._grey), self._half)
@@ -64,6 +89,10 @@ class Register:
         for index, plane in enumerate(planes):
             filters.mean(plane, self._sums[index : index + 1])
         return np.array([cv2.GaussianBlur(sums, (5, 5), 0) for sums in self._sums])
+
+
+def _around(grids: Floats) -> Floats:
+    return np.array([cv2.blur(grid, _AROUND_TILES) for grid in grids])
 
 
 @kernel

@@ -5,6 +5,7 @@ import numpy as np
 
 from inspection import glcm
 from inspection.arrays import Floats, Mask, Picture
+from inspection.crispness import Original
 from inspection.errors import InspectionError
 from inspection.features import FeatureMeter
 from inspection.marks import clearness, mark_meters
@@ -29,11 +30,15 @@ class TileScreen:
         self._residuals = np.empty((len(tiles.features), self._scales.size), np.float32)
         self._distances = np.empty(self._scales.size, np.float32)
 
-    def heat(self, flat: Picture, look: int, light: float) -> Floats:
+    def heat(
+        self, flat: Picture, look: int, light: float, original: Original | None = None
+    ) -> Floats:
         if not self._marks:
             return self._tile_heat(flat, look, light, self._watched)
-        marks = self._mark_meters[look].measure(flat, light)
-        heat = self._tile_heat(flat, look, light, self._watched * clearness(marks))
+        marks = self._mark_meters[look].measure(flat, light, original)
+        # Dividing out a faded light magnifies the noise, which the tiles would take for texture.
+        belief = clearness(marks) * min(light, 1)
+        heat = self._tile_heat(flat, look, light, self._watched * belief)
         np.maximum(heat, (marks / self._marks.limits).max(axis=0) * self._watched, out=heat)
         return heat
 
@@ -54,7 +59,9 @@ class PaperScreen:
         self._typical = typical
         self._watched = watched
 
-    def heat(self, flat: Picture, look: int, light: float) -> Floats:
+    def heat(
+        self, flat: Picture, look: int, light: float, original: Original | None = None
+    ) -> Floats:
         numbers = whole_face_numbers(flat, self._typical, self._watched)
         distance = np.linalg.norm(numbers - self._taught.mean) / self._taught.limit
         return np.full(self._watched.shape, distance, np.float32)

@@ -22,5 +22,5 @@ def test_a_shift_agrees_with_opencv():
 
 
 def test_a_slip_of_the_print_is_measured_whatever_the_light():
-    slip = Register(PRINT).slip((moved(1.2, -0.8) * 0.7).astype(np.uint8), 0.7)
+    slip = Register(PRINT).slip((moved(1.2, -0.8) * 0.7).astype(np.uint8), 0.7).px
     np.testing.assert_allclose(np.median(slip[:, 2:-2, 2:-2], axis=(1, 2)), [1.2, -0.8], atol=0.2)

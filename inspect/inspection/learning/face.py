@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from inspection.arrays import Floats, Mask, Picture
+from inspection.crispness import Original
 from inspection.errors import InspectionError
 from inspection.findings import EDGES, OUTLINE, PICTURE_FAULTS, SURFACE
 from inspection.flattening import Flat, Flattener
@@ -76,10 +77,7 @@ class FaceTeacher:
 
         looks = learn_looks([flats[name].picture for name in names])
         finder = LookFinder(looks)
-        examples = [
-            Example(flats[name].picture, *finder.find(flats[name].picture), name in self._vouched)
-            for name in names
-        ]
+        examples = [self._example(name, flats[name], finder) for name in names]
         grid = height // TILE_PX, width // TILE_PX
         watched = watched_tiles(self._settings, grid, box=outline is not None)
         lesson = Lesson(examples, looks, watched, aim_for(bool(outline), faces), self._crew)
@@ -132,12 +130,19 @@ class FaceTeacher:
             if isinstance(flat, str):
                 self.suspects[name] = PICTURE_FAULTS[flat]
                 return None
-            return replace(flat, picture=flat.picture.copy())
+            unloaded = replace(flat.original, picture=np.empty(0, np.uint8))
+            return replace(flat, picture=flat.picture.copy(), original=unloaded)
 
         found = zip(names, self._crew.map("lining up", flatten, names), strict=True)
         flats = {name: flat for name, flat in found if flat}
         self._enough(list(flats), len(names))
         return flats
+
+    def _example(self, name: str, flat: Flat, finder: LookFinder) -> Example:
+        def original() -> Original:
+            return replace(flat.original, picture=self._loaders[name]())
+
+        return Example(flat.picture, *finder.find(flat.picture), name in self._vouched, original)
 
     def _settled(self, outline: Outline, flats: Mapping[str, Flat]) -> Outline:
         """The outline with tolerances from every pack. Those outside them become suspects."""

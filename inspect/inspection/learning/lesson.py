@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from inspection.arrays import Mask, Picture
+from inspection.crispness import Original
 from inspection.learning.limits import Aim
 
 Progress = Callable[[str, int, int], None]
@@ -51,6 +52,8 @@ class Example:
     look: int
     light: float
     vouched: bool
+    original: Callable[[], Original]
+    """Loads the camera's picture again, as a whole teach set of them would not fit in memory."""
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,19 @@ import cv2
 import numpy as np
 
 from inspection.arrays import Floats, Picture
+from inspection.learning.crispness import crisp_limit, learn_crispest
 from inspection.learning.lesson import Example, Lesson, per_thread
 from inspection.learning.limits import VOUCHED_ROOM
-from inspection.learning.ranks import evenly, ranked
+from inspection.learning.ranks import evenly, lit_as_taught, ranked
 from inspection.marks import (
     BLOT,
+    CRISP,
     DARK,
+    KINDS,
     PATCH,
     SPLIT,
     SPOT,
+    STAIN,
     STEP,
     WHITE,
     Inks,
@@ -25,34 +29,40 @@ from inspection.marks import (
 from inspection.model import Marks
 
 _MOST_PACKS = 48
+_SQUARE = np.ones((3, 3), np.uint8)
 _LEAST_LIMITS = {
-    DARK: 6.0,
+    DARK: 6.3,
     WHITE: 0.25,
     SPOT: 0.2,
-    BLOT: 0.36,
-    SPLIT: 0.045,
-    STEP: 0.37,
-    PATCH: 0.4,
+    BLOT: 0.38,
+    SPLIT: 0.06,
+    STEP: 0.41,
+    PATCH: 0.43,
 }
 """What rare glare reaches, which a few hundred packs are too few to show."""
-_ROOM = {DARK: 2.2, WHITE: 2.3, SPOT: 3.0, BLOT: 2.5, SPLIT: 3.0, STEP: 1.55, PATCH: 3.5}
+_ROOM = {DARK: 2.2, WHITE: 2.5, SPOT: 3.0, BLOT: 2.5, SPLIT: 3.0, STEP: 1.7, PATCH: 3.5}
 """Times a high teach score. Glare has a ceiling, not a tail: two bright streaks that cross."""
+_STAIN_SHARE = 0.68
+"""Of the limits for dark and for crisp, where a mark is both."""
+_CORNER_TILES = 0, 1, -2, -1
+_CORNER_ROOM = 1.5
 
 
 def learn_marks(lesson: Lesson) -> tuple[Marks, Floats]:
     """The model, and each example's marks."""
-
-    def learn_look(look: int) -> tuple[Picture, Picture]:
-        own = [example for example in lesson.examples if example.look == look]
-        return _learn_pixels(lesson.looks[look], evenly(own, _MOST_PACKS))
-
-    learnt = lesson.crew.map("learning the print", learn_look, range(len(lesson.looks)))
+    chosen = [
+        (typical, evenly([own for own in lesson.examples if own.look == look], _MOST_PACKS))
+        for look, typical in enumerate(lesson.looks)
+    ]
+    learnt = lesson.crew.map("learning the print", lambda own: _learn_pixels(*own), chosen)
     usual, spread = map(np.array, zip(*learnt, strict=True))
-    model = Marks(usual, spread, np.empty(0, np.float32))
+    crispest = np.array([learn_crispest(*own, lesson.crew) for own in chosen])
+    model = Marks(usual, spread, crispest, np.empty(0, np.float32))
     meters = per_thread(lambda: mark_meters(lesson.looks, model))
 
     def measure(example: Example) -> Floats:
-        return meters()[example.look].measure(example.flat, example.light).copy()
+        meter = meters()[example.look]
+        return meter.measure(example.flat, example.light, example.original()).copy()
 
     marks = np.array(lesson.crew.map("measuring marks", measure, lesson.examples))
     return replace(model, limits=_limits(lesson, marks * lesson.watched)), marks
@@ -61,16 +71,13 @@ def learn_marks(lesson: Lesson) -> tuple[Marks, Floats]:
 def _learn_pixels(typical: Picture, examples: Sequence[Example]) -> tuple[Picture, Picture]:
     """The usual planes and their spread, from ranks, so that a bad pack leaves no blind spot."""
     inks = Inks(typical)
-    seen = [
-        (inks.of(own.flat, own.light) * np.float32(1 / own.light) + 0.5).clip(0, 255).astype("u1")
-        for own in examples
-    ]
+    seen = [lit_as_taught(inks.of(own.flat, own.light)[0], own.light) for own in examples]
     stack = ranked([np.concatenate([softened(own, np.empty_like(own)), own]) for own in seen])
     middle = stack[len(stack) // 2]
     darker = stack[max(len(stack) // 20, 1) : max(len(stack) * 3 // 10, 2)]
     spread = (middle - np.mean(darker, axis=0, dtype=np.float32))[[0, 1, 3]]
     for own, plane in zip(spread, middle[[0, 1, 3]], strict=True):
-        steepness = cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        steepness = cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _SQUARE)
         own[:] = cv2.GaussianBlur(own, (3, 3), 0) + 0.05 * steepness + 2
     spread[1:] = 1.5 * spread[1:] + 1
     return middle[2:], spread.round().clip(1, 255).astype(np.uint8)
@@ -78,11 +85,16 @@ def _learn_pixels(typical: Picture, examples: Sequence[Example]) -> tuple[Pictur
 
 def _limits(lesson: Lesson, marks: Floats) -> Floats:
     strongest = marks.max(axis=(2, 3))
-    limits = np.empty(marks.shape[1:], np.float32)
+    levels = np.full(len(KINDS), np.inf, np.float32)
     for kind, least in _LEAST_LIMITS.items():
-        limits[kind] = max(_ROOM[kind] * float(np.percentile(strongest[:, kind], 90)), least)
-        for example, own in zip(lesson.examples, marks, strict=True):
-            if example.vouched:
-                near = cv2.dilate(own[kind], np.ones((3, 3), np.uint8))
-                np.maximum(limits[kind], VOUCHED_ROOM * near, out=limits[kind])
+        levels[kind] = max(_ROOM[kind] * float(np.percentile(strongest[:, kind], 90)), least)
+    levels[CRISP] = crisp_limit(strongest[(strongest <= levels).all(axis=1), CRISP])
+    levels[STAIN] = _STAIN_SHARE * np.sqrt(levels[DARK] * levels[CRISP])
+    limits = levels[:, None, None] * np.ones_like(marks[0])
+    # A streak across a corner is cut short at both ends, and so fits inside a ring.
+    limits[np.ix_([SPOT, BLOT], _CORNER_TILES, _CORNER_TILES)] *= _CORNER_ROOM
+    for example, own in zip(lesson.examples, marks, strict=True):
+        if example.vouched:
+            near = np.array([cv2.dilate(plane, _SQUARE) for plane in own])
+            np.maximum(limits, VOUCHED_ROOM * near, out=limits)
     return limits

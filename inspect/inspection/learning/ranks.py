@@ -27,3 +27,8 @@ def ranked(pictures: Sequence[Picture]) -> list[Picture]:
             np.maximum(stack[i], stack[i + 1], out=stack[i + 1])
             stack[i], spare = spare, stack[i]
     return stack
+
+
+def lit_as_taught(planes: Picture, light: float) -> Picture:
+    """So that packs under different light can be ranked together."""
+    return (planes * np.float32(1 / light) + 0.5).clip(0, 255).astype(np.uint8)
