@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from inspection.arrays import Floats, Picture
+from inspection.arrays import Picture
 from inspection.batch import per_thread
 from inspection.crispness import measure_crispness
 from inspection.learning.lesson import Crew, Example
@@ -40,10 +40,9 @@ def learn_crispest(typical: Picture, examples: Sequence[Example], crew: Crew) ->
     return np.array([most, doubt.round().clip(1, 255)], np.uint8)
 
 
-def crisp_limit(scores: Floats) -> float:
+def crisp_limit(rare: float) -> float:
     """A streak's crispness grows with the cube of its narrowness, so the tail is long.
 
     Where the teach packs show any glare that is not soft, far crisper streaks are to come.
     """
-    high = float(np.percentile(scores, 98)) * (1 + 8 / len(scores))
-    return _LEAST_LIMIT + _TAIL * max(high - _SOFT_GLARE, 0)
+    return _LEAST_LIMIT + _TAIL * max(rare - _SOFT_GLARE, 0)

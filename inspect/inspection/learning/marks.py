@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -30,18 +31,30 @@ from inspection.model import Marks
 
 _MOST_PACKS = 48
 _SQUARE = np.ones((3, 3), np.uint8)
-_LEAST_LIMITS = {
-    DARK: 6.3,
-    WHITE: 0.25,
-    SPOT: 0.2,
-    BLOT: 0.38,
-    SPLIT: 0.06,
-    STEP: 0.41,
-    PATCH: 0.43,
+
+
+class _Rule(NamedTuple):
+    """A kind's limit is the highest of three."""
+
+    least: float
+    """What rare glare reaches, which a few hundred packs are too few to show."""
+    times_common: float
+    """Of the teach packs' 90th percentile, which a few bad packs cannot move."""
+    times_rare: float
+    """Of what the worst sound ones reach. Glare that burns out light print shows only here."""
+
+
+_RULES = {
+    DARK: _Rule(6.3, 2.2, 2.0),
+    WHITE: _Rule(0.25, 2.5, 2.1),
+    SPOT: _Rule(0.2, 3.0, 2.5),
+    BLOT: _Rule(0.38, 2.5, 2.2),
+    SPLIT: _Rule(0.06, 3.0, 2.0),
+    STEP: _Rule(0.41, 1.7, 1.45),
+    PATCH: _Rule(0.43, 3.5, 2.3),
 }
-"""What rare glare reaches, which a few hundred packs are too few to show."""
-_ROOM = {DARK: 2.2, WHITE: 2.5, SPOT: 3.0, BLOT: 2.5, SPLIT: 3.0, STEP: 1.7, PATCH: 3.5}
-"""Times a high teach score. Glare has a ceiling, not a tail: two bright streaks that cross."""
+_FEW_PACKS = 5
+"""A small teach set shows less of the tail."""
 _STAIN_SHARE = 0.68
 """Of the limits for dark and for crisp, where a mark is both."""
 _CORNER_TILES = 0, 1, -2, -1
@@ -86,9 +99,13 @@ def _learn_pixels(typical: Picture, examples: Sequence[Example]) -> tuple[Pictur
 def _limits(lesson: Lesson, marks: Floats) -> Floats:
     strongest = marks.max(axis=(2, 3))
     levels = np.full(len(KINDS), np.inf, np.float32)
-    for kind, least in _LEAST_LIMITS.items():
-        levels[kind] = max(_ROOM[kind] * float(np.percentile(strongest[:, kind], 90)), least)
-    levels[CRISP] = crisp_limit(strongest[(strongest <= levels).all(axis=1), CRISP])
+    for kind, rule in _RULES.items():
+        levels[kind] = max(rule.least, rule.times_common * np.percentile(strongest[:, kind], 90))
+    sound = strongest[(strongest <= levels).all(axis=1)]
+    rare = np.percentile(sound, 98, axis=0) * (1 + _FEW_PACKS / len(sound))
+    for kind, rule in _RULES.items():
+        levels[kind] = max(levels[kind], rule.times_rare * rare[kind])
+    levels[CRISP] = crisp_limit(rare[CRISP])
     levels[STAIN] = _STAIN_SHARE * np.sqrt(levels[DARK] * levels[CRISP])
     limits = levels[:, None, None] * np.ones_like(marks[0])
     # A streak across a corner is cut short at both ends, and so fits inside a ring.
