@@ -18,14 +18,14 @@ _LEAST_SPREAD = 0.05
 _SHRINKAGE = 0.2
 _SVM_COST = 30
 _FOLDS = 5
-_LEAST_OWN_SPREAD = 0.08
+_LEAST_OWN_SPREAD = 0.2
 """A feature on which a class never varies may stray by this share of its spread over all."""
 _OWN_SHRINKAGE = 1.0
 _BORROWED_SAMPLES = 0.5
 """A class of few samples has shown little of its variety, so it borrows from the others'."""
-_MARGIN_IN_SAMPLES = 3
+_MARGIN_IN_SAMPLES = 6
 """The furthest of n samples understates a class's reach, which is widened by this over n."""
-_STRAY = 1.6
+_STRAY = 2.5
 """A sample this many times further out than nine in ten of its class may be in the wrong folder."""
 
 
