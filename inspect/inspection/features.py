@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspection.arrays import Floats, Picture
-from inspection.filters import bends, curves, mean, slopes
+from inspection.filters import bends, corners, curves, mean, slopes
 from inspection.glcm import glcm
 from inspection.model import TILE_PX
 from inspection.planes import Planes
@@ -39,6 +39,11 @@ FEATURES = (
     Feature("bends", _FLOOR * 4, lambda p, out: bends(p.tone[1], out), on_boxes=False),
     Feature("broad_bends", _FLOOR * 4, lambda p, out: bends(p.tone[3], out), on_boxes=False),
     Feature("grain_slopes", _FLOOR * 4, lambda p, out: slopes(p.grain(), out), on_boxes=False),
+    Feature("lean_slopes", _FLOOR * 4, lambda p, out: slopes(p.lean(), out), on_boxes=False),
+    Feature("upright", _FLOOR * 3, lambda p, out: curves(p.smeared(1, 9), out), on_boxes=False),
+    Feature("level", _FLOOR * 3, lambda p, out: curves(p.smeared(9, 1), out), on_boxes=False),
+    Feature("fine_corners", _FLOOR * 2, lambda p, out: corners(p.tone[0], out), on_boxes=False),
+    Feature("corners", _FLOOR * 2, lambda p, out: corners(p.tone[1], out), on_boxes=False),
 )
 
 

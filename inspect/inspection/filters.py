@@ -97,6 +97,32 @@ def curves(plane: Floats, out: Floats) -> None:
 
 
 @kernel
+def corners(plane: Floats, out: Floats) -> None:
+    """The gradient in its weakest and its strongest direction. A clean edge has no weakest."""
+    tile, width = len(plane) // out.shape[1], plane.shape[1]
+    running = np.zeros((3, width), np.float32)
+    tensor = np.empty((3, out.shape[2]), np.float32)
+    for row in range(out.shape[1]):
+        for y in range(row * tile, (row + 1) * tile):
+            above, line, below = plane[max(y - 1, 0)], plane[y], plane[min(y + 1, len(plane) - 1)]
+            across, down, mixed = running[0], running[1], running[2]
+            for x in range(width - 2):
+                falling, rising = below[x + 2] - above[x], above[x + 2] - below[x]
+                dx = _HALF * (line[x + 2] - line[x]) + _QUARTER * (falling + rising)
+                dy = _HALF * (below[x + 1] - above[x + 1]) + _QUARTER * (falling - rising)
+                across[x + 1] += dx * dx
+                down[x + 1] += dy * dy
+                mixed[x + 1] += dx * dy
+        for entry in range(3):
+            _fold_mean(running[entry], tensor[entry], tile)
+        for column in range(out.shape[2]):
+            xx, yy, xy = tensor[0, column], tensor[1, column], tensor[2, column]
+            middle, spread = _HALF * (xx + yy), np.sqrt(_QUARTER * (xx - yy) ** 2 + xy * xy)
+            out[0, row, column] = _evened(np.sqrt(max(middle - spread, np.float32(0))))
+            out[1, row, column] = _evened(np.sqrt(middle + spread))
+
+
+@kernel
 def roughness(plane: Floats, out: Floats) -> None:
     """The mean size of the gradient, in any direction."""
     tile, width = len(plane) // out.shape[1], plane.shape[1]

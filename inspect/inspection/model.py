@@ -64,6 +64,17 @@ class Pattern:
 
 
 @dataclass(frozen=True)
+class Critic:
+    """A network with one hidden layer."""
+
+    weights: Floats
+    """Scale x clue x hidden unit."""
+    biases: Floats
+    votes: Floats
+    prior: float
+
+
+@dataclass(frozen=True)
 class Tiles:
     """How the good packs' tiles vary."""
 
@@ -71,7 +82,10 @@ class Tiles:
     means: Floats
     """Look x feature x tile row x tile column."""
     factors: Floats
-    """Each tile's whitening, at every scale, in units of the taught limit."""
+    """Each tile's whitening, at every scale."""
+    allowances: Floats
+    """The taught limit of each distance, then of the critic's suspicion of each tile."""
+    critic: Critic | None
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,23 @@ class Planes:
         filters.roughness(self.tone[0], self._grain)
         return np.asarray(0.1 * np.log(cv2.GaussianBlur(self._grain[0], (3, 3), 0) + 0.003))
 
+    def lean(self) -> Floats:
+        """Which way the grain runs, at eighth size: the log of roughness across over down."""
+        across, down = (
+            cv2.resize(
+                np.abs(cv2.Sobel(self.tone[0], -1, dx, 1 - dx, ksize=1)),
+                self.tone[2].shape[::-1],
+                interpolation=cv2.INTER_AREA,
+            )
+            for dx in (1, 0)
+        )
+        across, down = (cv2.GaussianBlur(own, (5, 5), 0.6) + 0.002 for own in (across, down))
+        return np.asarray(cv2.pyrDown(0.1 * np.log(across / down)))
+
+    def smeared(self, across_px: int, down_px: int) -> Floats:
+        """Tone, averaged along one axis so that faint streaks and their ends outlast the noise."""
+        return np.asarray(cv2.blur(self.tone[0], (across_px, down_px)) * np.float32(2))
+
 
 @kernel
 def _hues(colours: Picture, light: float, redness: Floats, blueness: Floats) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from inspection import glcm
 from inspection.arrays import Floats, Mask, Picture
 from inspection.crispness import Original
+from inspection.critic import clues_of, suspicion
 from inspection.errors import InspectionError
 from inspection.features import FeatureMeter
 from inspection.marks import clearness, mark_meters
@@ -48,7 +49,12 @@ class TileScreen:
         numbers *= weights
         self._scales.stack(numbers, self._residuals)
         distances(self._residuals, self._tiles.factors, self._distances)
-        return self._scales.heat(self._distances)
+        allowed, suspicion_allowed = np.split(self._tiles.allowances, [self._scales.size])
+        heat = self._scales.heat(self._distances / allowed)
+        if critic := self._tiles.critic:
+            found = suspicion(critic, clues_of(self._residuals, self._distances), self._scales)
+            np.maximum(heat, found * weights / suspicion_allowed.reshape(heat.shape), out=heat)
+        return heat
 
 
 class PaperScreen:

@@ -28,6 +28,16 @@ class Scales:
         ends = np.cumsum([height * width for height, width in self.shapes]).tolist()
         self.spans = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
         self.size: int = ends[-1]
+        ys, xs = np.indices((rows, columns)).reshape(2, -1)
+        self.places = np.column_stack(
+            [
+                span.start + (ys >> scale) * width + (xs >> scale)
+                for scale, (span, (_, width)) in enumerate(
+                    zip(self.spans, self.shapes, strict=True)
+                )
+            ]
+        )
+        """Tile x scale: where the tile, and the groups that hold it, stand in a stack."""
 
     def stack(self, tiles: Floats, out: Floats) -> None:
         """Lay feature x row x column out as feature x (the tiles of every scale)."""
@@ -41,9 +51,16 @@ class Scales:
             tiles = down @ tiles @ across
         return tiles
 
+    def maps(self, stacked: Floats) -> list[Floats]:
+        """The last axis as rows and columns again, for each scale."""
+        return [
+            stacked[..., span].reshape(*stacked.shape[:-1], *shape)
+            for span, shape in zip(self.spans, self.shapes, strict=True)
+        ]
+
     def heat(self, distances: Floats) -> Floats:
         """One map of tiles. A group's distance goes to the tiles in it that stand out most."""
-        maps = [distances[s].reshape(hw) for s, hw in zip(self.spans, self.shapes, strict=True)]
+        maps = self.maps(distances)
         for scale in range(SCALES - 1, 0, -1):
             _hand_down(maps[scale], maps[scale - 1])
         return maps[0]

@@ -36,6 +36,13 @@ def bends():
     return [evened(tiles(own).max(axis=2).clip(0)) for own in (upper, -lower, lower, -upper)]
 
 
+def corners():
+    sobel = np.outer([1, 2, 1], [-1, 0, 1]) / 4
+    slopes = np.array([tiles(filtered(sobel)), tiles(filtered(sobel.T))])
+    tensors = np.einsum("irct,jrct->rcij", slopes, slopes) / 16
+    return evened(np.sqrt(np.linalg.eigvalsh(tensors))).transpose(2, 0, 1)
+
+
 FALLING = np.diag([-1, 0, 1])
 EXPECTED = {
     filters.mean: lambda: [cv2.resize(PLANE, (10, 6), interpolation=cv2.INTER_AREA)],
@@ -43,6 +50,7 @@ EXPECTED = {
     filters.curves: lambda: root_mean_squares(XX, YY, XY),
     filters.roughness: lambda: [tiles(abs(filtered(ACROSS)) + abs(filtered(DOWN))).mean(axis=2)],
     filters.bends: bends,
+    filters.corners: corners,
 }
 
 

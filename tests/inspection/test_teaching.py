@@ -70,7 +70,7 @@ FLAVOURS = [((40, 160, 220), (30, 30, 160)), ((160, 90, 40), (60, 200, 60))]
 
 def test_each_look_passes_and_one_looks_badge_on_anothers_lid_does_not():
     taught = teach(packs_of(lambda seed: tin(seed, *FLAVOURS[seed % 2]), 40), DEFAULTS)
-    assert any("2 looks" in note for note in taught.notes)
+    assert any("2 looks" in note and "20 like 0001" in note for note in taught.notes)
     assert all(verdict_of(taught.model, tin(1000, *flavour)).passed for flavour in FLAVOURS)
     assert not verdict_of(taught.model, tin(1000, FLAVOURS[0][0], FLAVOURS[1][1])).passed
 
@@ -100,15 +100,37 @@ def test_ribs_on_the_belt_are_not_taken_for_the_boxs_edges():
     np.testing.assert_allclose(outline.corners, CORNERS, atol=2)
 
 
-def test_packs_that_lie_at_any_angle_are_refused_or_plainly_warned_of():
+def test_packs_that_lie_at_any_angle_on_a_plain_belt_are_warned_of():
     def tumbled(seed):
         return photograph(carton(), seed, angle=seed * 47 % 360)
 
-    try:
-        said = " ".join(teach(packs_of(tumbled), DEFAULTS).notes)
-    except InspectionError as refusal:
-        said = str(refusal)
-    assert "cannot" in said
+    assert "at any angle" in " ".join(teach(packs_of(tumbled, 16), DEFAULTS).notes)
+
+
+def on_slats(seed, wanders):
+    """A pack that wanders over a belt of slats, or stays and has stripes that change."""
+    random = np.random.default_rng(seed)
+    scene = np.full((160, 240, 3), 150, np.uint8)
+    for x, y in np.random.default_rng(0).integers((240, 160), size=(30, 2)):
+        scene[y : y + 30, x : x + 7] = 60
+    place = random.uniform((70, 50), (170, 110)) if wanders else (120, 80)
+    pack = cv2.boxPoints((place, (70, 50), random.uniform(0, 360) * wanders)).astype(np.int32)
+    cv2.fillPoly(scene, [pack], (140, 220, 40))
+    cv2.fillPoly(scene, [(pack + 2 * pack[0]) // 3], (70, 110, 20))
+    for x in () if wanders else random.integers(85, 145, 3):
+        scene[55:105, x : x + 12] = 0
+    return photograph(scene, seed)
+
+
+def test_a_pack_that_wanders_over_a_patterned_belt_is_refused_with_the_cure():
+    with pytest.raises(InspectionError, match=r"cannot be inspected.*moves or turns.*Guide"):
+        teach(packs_of(partial(on_slats, wanders=True), 20), DEFAULTS)
+
+
+def test_a_pack_with_a_part_that_changes_is_taught_and_the_part_is_pointed_out():
+    said = " ".join(teach(packs_of(partial(on_slats, wanders=False), 20), DEFAULTS).notes)
+    assert "changes from pack to pack" in said
+    assert "cannot" not in said
 
 
 @pytest.mark.parametrize(

@@ -34,12 +34,6 @@ def whitening_of(residuals: Floats, floors: Floats, scales: Scales) -> Floats:
     return factors
 
 
-def widened(factors: Floats, by: Floats) -> Floats:
-    """The whitening whose distances are smaller by this much in each tile."""
-    rows, columns = np.tril_indices(int(np.sqrt(2 * len(factors))))
-    return np.asarray(factors * np.where((rows == columns)[:, None], 1 / by, by), np.float32)
-
-
 def _rare(residuals: Floats, variance: Floats) -> Floats:
     sizes = ((1 / variance)[:, None] @ np.square(residuals))[:, 0]
     count = max(round(_RARE_SHARE * sizes.size), 1)

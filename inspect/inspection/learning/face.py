@@ -92,7 +92,7 @@ class FaceTeacher:
         model = FaceModel(
             frame, exposure, outline, pattern, looks, tiles, marks, whole_face, held_out
         )
-        self.notes = review(model, lesson)
+        self.notes = review(model, lesson, names)
         rest = self._check(model, [name for name in self._loaders if name not in chosen])
         return replace(model, held_out=np.concatenate([held_out, rest]))
 

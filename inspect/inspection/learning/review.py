@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from inspection.arrays import Picture
+from inspection.arrays import Indices, Picture
 from inspection.errors import InspectionError
 from inspection.learning.lesson import Lesson
 from inspection.learning.ranks import evenly
@@ -18,10 +18,13 @@ _BLIND_ENOUGH_TO_SAY = 0.1
 _TOO_BLIND = 0.9
 _COMPARED_PACKS = 24
 _MOST_UNREPEATED = 0.2
+_SHADES = 6
+_MOST_LOST = 0.02
+_MOST_STAINS_PASSED = 0.75
 _ADVICE = "Guide the packs so that they lie the same way, under the same light, and teach again."
 
 
-def review(model: FaceModel, lesson: Lesson) -> list[str]:
+def review(model: FaceModel, lesson: Lesson, names: Sequence[str]) -> list[str]:
     """Raises InspectionError where the face would pass nearly anything."""
     face = lesson.crew.face
     blind = _blind_share(model, lesson) if model.tiles else 0.0
@@ -31,24 +34,28 @@ def review(model: FaceModel, lesson: Lesson) -> list[str]:
             f"The {face} pictures cannot be inspected: they differ so much that {blots}. {_ADVICE}"
         )
     notes = []
-    if (
-        model.pattern
-        and _unrepeated_share([own.flat for own in lesson.examples]) > _MOST_UNREPEATED
-    ):
+    if model.pattern and _unrepeated_share(lesson) > _MOST_UNREPEATED:
+        if model.tiles and _wanders_unseen(model, lesson):
+            raise InspectionError(
+                f"The {face} pictures cannot be inspected: the background stays in place while "
+                f"the pack moves or turns, so nearly every defect on it would pass. {_ADVICE}"
+            )
         notes.append(
-            f"The {face} pictures do not line up: something in them moves or turns from pack to "
-            f"pack. packsight cannot inspect that part, and most defects on it will pass. {_ADVICE}"
+            f"Part of the {face} pictures changes from pack to pack, so only bold flaws show "
+            "there. If that part does not matter, put an ignore box over it and teach again."
         )
     if not model.pattern and not model.outline:
         notes.append(
             f"The {face} pictures share no edges or pattern, so they are inspected as a plain "
-            "surface. A pack that lies anywhere, at any angle, cannot be inspected this way."
+            "surface. If they show a pack that lies at any angle, all but bold flaws will pass."
         )
     if blind > _BLIND_ENOUGH_TO_SAY:
         notes.append(f"The {face} pictures differ so much that {blots}.")
     if len(model.looks) > 1:
+        looks = [example.look for example in lesson.examples]
+        groups = [f"{looks.count(n)} like {names[looks.index(n)]}" for n in sorted(set(looks))]
         notes.append(
-            f"The {face} has {len(model.looks)} looks, and each will pass. "
+            f"The {face} has {len(model.looks)} looks, and each will pass: {', '.join(groups)}. "
             "If one is a defect or another brand, take it out of the good packs and teach again."
         )
     return notes
@@ -75,13 +82,42 @@ def _blind_share(model: FaceModel, lesson: Lesson) -> float:
     return sum(missed) / max(len(missed), 1)
 
 
-def _unrepeated_share(flats: Sequence[Picture]) -> float:
+def _wanders_unseen(model: FaceModel, lesson: Lesson) -> bool:
+    """Whether the typical picture has lost the pack, and a deep stain on the pack would pass.
+
+    A label that merely turns keeps its colours in the typical picture. A wandering pack does not.
+    """
+    screen = screen_for(model, lesson.watched)
+    seen = lesson.watched.repeat(TILE_PX, axis=0).repeat(TILE_PX, axis=1)
+    half = max(round(np.sqrt(seen.size) / 32), 1)
+    lost, passed = [], []
+    for example in evenly(lesson.examples, _COMPARED_PACKS):
+        own = _colours(cv2.convertScaleAbs(example.flat, alpha=1 / example.light))
+        typical = _colours(model.looks[example.look])
+        counts, usual = (np.bincount(c[seen], minlength=_SHADES**3) for c in (own, typical))
+        strange = (counts > 5 * usual)[own] & seen
+        lost.append(strange.mean())
+        x, y = cv2.minMaxLoc(cv2.blur(strange.astype(np.float32), (4 * half, 4 * half)))[3]
+        flat = example.flat.copy()
+        flat[max(y - half, 0) : y + half, max(x - half, 0) : x + half] //= 2
+        passed.append(screen.heat(flat, example.look, example.light).max() <= 1)
+    return bool(np.median(lost) > _MOST_LOST and np.mean(passed) > _MOST_STAINS_PASSED)
+
+
+def _colours(picture: Picture) -> Indices:
+    """Each pixel's number in a coarse palette."""
+    shades = np.atleast_3d(cv2.blur(picture, (3, 3))).astype(np.intp) * _SHADES // 256
+    return np.asarray(shades @ _SHADES ** np.arange(shades.shape[2]))
+
+
+def _unrepeated_share(lesson: Lesson) -> float:
     """How much of an aligned picture's coarse pattern even its nearest fellows do not have."""
+    seen = cv2.resize(lesson.watched.astype(np.uint8), (48, 48)) > 0
     bands = []
-    for flat in evenly(flats, _COMPARED_PACKS):
-        small = cv2.resize(flat, (48, 48), interpolation=cv2.INTER_AREA)
+    for example in evenly(lesson.examples, _COMPARED_PACKS):
+        small = cv2.resize(example.flat, (48, 48), interpolation=cv2.INTER_AREA)
         roots = np.sqrt(small / (small.mean() + 1))
-        bands.append((roots - cv2.blur(roots, (11, 11))).ravel())
+        bands.append((roots - cv2.blur(roots, (11, 11)))[seen].ravel())
     products = np.array(bands) @ np.array(bands).T
     energy = np.diag(products)
     gaps = np.sort(energy[:, None] + energy - 2 * products, axis=1)

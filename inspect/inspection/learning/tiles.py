@@ -1,25 +1,32 @@
 """How each tile of a good pack varies, and how far it may stray."""
 
-import cv2
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Sequence
+from functools import partial
 
-from inspection.arrays import Doubles, Floats, Mask
+import numpy as np
+
+from inspection.arrays import Floats, Indices, Mask, Picture
+from inspection.batch import per_thread
+from inspection.critic import clues_of
 from inspection.features import FeatureMeter
-from inspection.learning.covariance import whitening_of, widened
-from inspection.learning.lesson import Lesson, per_thread
+from inspection.learning.allowances import learn_allowances
+from inspection.learning.covariance import whitening_of
+from inspection.learning.critic import Fold, learn_critic
+from inspection.learning.lesson import Lesson
 from inspection.learning.ranks import evenly
 from inspection.model import Tiles
 from inspection.whitening import Scales, distances
 
-Indices = NDArray[np.intp]
-
 _FOLDS = 4
-_TAIL_POWER = 8
-_COARSEST_ROOM = 1.15
-"""The largest groups follow the light and the pose most, and add the least."""
+_ROOMS = 1, 1, 1.15
+"""By scale. The largest groups follow the light and the pose most, and add the least."""
+_CRITIC_ROOM = 0.75
+"""Each fold's critic is noisier than their average, which is what judges in the end."""
 _GROSS = 2.5
 """Times the calm packs' high score."""
+
+Fit = tuple[Floats, Floats]
+"""The means and the factors of `Tiles`."""
 
 
 class TileLearner:
@@ -27,12 +34,13 @@ class TileLearner:
 
     def __init__(self, lesson: Lesson, clearness: Floats | None) -> None:
         self._lesson = lesson
+        self._box = box = clearness is not None
         self._scales = Scales(*lesson.watched.shape)
         self._looks = np.array([example.look for example in lesson.examples])
         self._vouched = np.array([example.vouched for example in lesson.examples])
         grid, count = lesson.watched.shape, len(lesson.examples)
         self._weights = np.ones((count, *grid), np.float32) if clearness is None else clearness
-        meter = per_thread(lambda: FeatureMeter(lesson.looks[0].shape, box=clearness is not None))
+        self._meter = meter = per_thread(lambda: FeatureMeter(lesson.looks[0].shape, box))
         self._names, self._floors = meter().names, meter().floors
         self._numbers = np.empty((count, len(self._names), *grid), np.float32)
 
@@ -44,52 +52,72 @@ class TileLearner:
 
     def learn(self, sound: Mask) -> tuple[Tiles, Floats]:
         """The model of the `sound` examples, and their held-out scores; the others' are NaN."""
-        packs = np.flatnonzero(sound)
         scores = np.full(len(sound), np.nan, np.float32)
-        gross = self._gross(packs)
-        scores[gross] = np.inf
-        packs = np.setdiff1d(packs, gross)
-        held_out = self._held_out("setting limits", packs)
-        _, first = self._calibrate(held_out)
-        scores[packs] = first
-        kept = (first <= 1) | self._vouched[packs]
-        allowance, scores[packs[kept]] = self._calibrate(held_out[kept])
-        means, factors = self._fit(packs[kept])
-        return Tiles(self._names, means, widened(factors, allowance)), scores
+        gross = self._gross(np.flatnonzero(sound))
+        packs = np.setdiff1d(np.flatnonzero(sound), gross)
+        folds = self._folds(packs)
+        fits = self._lesson.crew.map(
+            "setting limits", lambda fold: self._fit(np.setdiff1d(packs, fold)), folds
+        )
+        held_out = np.empty((len(sound), self._scales.size), np.float32)
+        for fit, fold in zip(fits, folds, strict=True):
+            held_out[fold] = self._distances(fit, fold)
+        maps, rooms = self._scales.maps(held_out), list(_ROOMS)
+        _, scores[packs] = learn_allowances([own[packs] for own in maps], rooms, self._lesson.aim)
+        kept = packs[(scores[packs] <= 1) | self._vouched[packs]]
+        views = [
+            Fold(np.intersect1d(fold, kept), partial(self._clues, fit))
+            for fit, fold in zip(fits, folds, strict=True)
+        ]
+        critic = None
+        if not self._box and (learnt := learn_critic(self._lesson, self._scales, views)):
+            critic, suspicions = learnt
+            maps, rooms = [*maps, suspicions], [*rooms, _CRITIC_ROOM]
+        allowed, scores[kept] = learn_allowances([m[kept] for m in maps], rooms, self._lesson.aim)
+        allowances = np.concatenate(allowed, axis=None)
+        fit = self._fit(kept)
+        scores[gross] = (self._distances(fit, gross) / allowances[: self._scales.size]).max(axis=1)
+        return Tiles(self._names, *fit, allowances, critic), scores
 
-    def _residuals(self, means: Floats, packs: Indices, watched: Mask | bool = True) -> Floats:
-        out = np.empty((len(packs), len(self._names), self._scales.size), np.float32)
-        for pack, own in zip(packs, out, strict=True):
-            residual = self._numbers[pack] - means[self._looks[pack]]
-            residual *= self._weights[pack] * watched
-            self._scales.stack(residual, own)
+    def _folds(self, packs: Indices) -> Sequence[Indices]:
+        """Dealt out look by look, so that every fold leaves some of each look to learn from."""
+        order = packs[np.argsort(self._looks[packs], kind="stable")]
+        return [order[fold::_FOLDS] for fold in range(_FOLDS)]
+
+    def _residual(self, means: Floats, pack: int, numbers: Floats, watched: Mask | bool) -> Floats:
+        residual = numbers - means[self._looks[pack]]
+        residual *= self._weights[pack] * watched
+        out = np.empty((len(self._names), self._scales.size), np.float32)
+        self._scales.stack(residual, out)
         return out
 
-    def _fit(self, packs: Indices) -> tuple[Floats, Floats]:
+    def _fit(self, packs: Indices) -> Fit:
         means = np.zeros((len(self._lesson.looks), *self._numbers.shape[1:]), np.float32)
         weights = np.full((len(means), 1, *means.shape[2:]), 1e-9, np.float32)
         for pack in packs:
             means[self._looks[pack]] += self._numbers[pack] * self._weights[pack]
             weights[self._looks[pack]] += self._weights[pack]
         means /= weights
-        return means, whitening_of(self._residuals(means, packs), self._floors, self._scales)
+        residuals = np.empty((len(packs), len(self._names), self._scales.size), np.float32)
+        for pack, own in zip(packs, residuals, strict=True):
+            own[:] = self._residual(means, pack, self._numbers[pack], watched=True)
+        return means, whitening_of(residuals, self._floors, self._scales)
 
-    def _distances(self, fitted: Indices, scored: Indices) -> Floats:
-        means, factors = self._fit(fitted)
-        out = np.empty((len(scored), self._scales.size), np.float32)
-        residuals = self._residuals(means, scored, self._lesson.watched)
-        for residual, own in zip(residuals, out, strict=True):
-            distances(residual, factors, own)
-        return out
+    def _whitened(self, fit: Fit, pack: int, numbers: Floats) -> tuple[Floats, Floats]:
+        """The whitened residuals, and their lengths."""
+        white = self._residual(fit[0], pack, numbers, self._lesson.watched)
+        lengths = np.empty(self._scales.size, np.float32)
+        distances(white, fit[1], lengths)
+        return white, lengths
 
-    def _held_out(self, step: str, packs: Indices) -> Floats:
-        # Dealt out look by look, so that every fold leaves some of each look to learn from.
-        order = np.argsort(self._looks[packs], kind="stable")
-        folds = [order[fold::_FOLDS] for fold in range(_FOLDS)]
-        scored = self._lesson.crew.map(
-            step, lambda fold: self._distances(np.delete(packs, fold), packs[fold]), folds
-        )
-        return np.concatenate(scored)[np.concatenate(folds).argsort()]
+    def _distances(self, fit: Fit, packs: Indices) -> Floats:
+        found = [self._whitened(fit, pack, self._numbers[pack])[1] for pack in packs]
+        return np.array(found, np.float32).reshape(len(packs), self._scales.size)
+
+    def _clues(self, fit: Fit, pack: int, spoilt: Picture | None) -> Floats:
+        light = self._lesson.examples[pack].light
+        numbers = self._numbers[pack] if spoilt is None else self._meter().measure(spoilt, light)
+        return clues_of(*self._whitened(fit, pack, numbers))
 
     def _gross(self, packs: Indices) -> Indices:
         """Packs far from the rest. Several with one defect would hide each other in the folds."""
@@ -99,8 +127,9 @@ class TileLearner:
             return packs[:0]
         calm = packs[~odd]
         probes = np.array(evenly(list(calm), len(calm) // 4))
-        found = self._distances(np.setdiff1d(calm, probes), np.concatenate([packs[odd], probes]))
-        worst = self._worst(found)
+        fit = self._fit(np.setdiff1d(calm, probes))
+        found = self._scales.maps(self._distances(fit, np.concatenate([packs[odd], probes])))
+        worst = np.array([own.max(axis=(1, 2)) for own in found]).T
         high = np.percentile(worst[odd.sum() :], 90, axis=0)
         return np.compress((worst[: odd.sum()] > _GROSS * high).any(axis=1), packs[odd])
 
@@ -113,28 +142,3 @@ class TileLearner:
         coarse /= np.median(coarse, axis=0) + self._floors[:, None, None] / 4
         seen = self._scales.coarsest(self._weights[packs] * self._lesson.watched)
         return np.asarray((coarse.mean(axis=1) * seen**2).max(axis=(1, 2)))
-
-    def _worst(self, held_out: Floats | Doubles) -> Floats:
-        """Pack x scale."""
-        return np.array([held_out[:, span].max(axis=1) for span in self._scales.spans]).T
-
-    def _calibrate(self, held_out: Floats) -> tuple[Floats, Floats]:
-        """The distance allowed in each tile, and the packs' scores.
-
-        A tile where good packs now and then stray far, such as a glinting rim, is allowed more.
-        Each pack is scored against allowances that it had no part in.
-        """
-        tails = held_out.astype(np.float64) ** _TAIL_POWER
-        for span, shape in zip(self._scales.spans, self._scales.shapes, strict=True):
-            for own in tails:
-                own[span] = cv2.GaussianBlur(own[span].reshape(shape), (5, 5), 0.6).ravel()
-        allowance = (tails.mean(axis=0) + 1) ** (1 / _TAIL_POWER)
-        others = (tails.sum(axis=0) - tails).clip(0) / (len(tails) - 1)
-        worst = self._worst(held_out / (others + 1) ** (1 / _TAIL_POWER))
-        high = np.maximum(np.percentile(worst, 90, axis=0), 1)
-        high[-1] *= _COARSEST_ROOM
-        scores = (worst / high).max(axis=1)
-        limit = max(self._lesson.aim.limit(scores), 1)
-        for span, level in zip(self._scales.spans, high, strict=True):
-            allowance[span] *= level * limit
-        return allowance.astype(np.float32), (scores / limit).astype(np.float32)
