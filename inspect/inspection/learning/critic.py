@@ -21,7 +21,7 @@ _VISIBLE = 5
 _STEPS_A_PACK = 5
 _STEPS = 250, 1250
 _COPIES_A_PACK = 2
-_MOST_COPIES = 400
+_MOST_COPIES = 250
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def learn_critic(
             flats = (lesson.examples[own].flat for own in (pack, packs[donor][0]))
             spoilt, rims = spoil(*flats, random)
             changed = fold.clues(pack, spoilt)
-            change = np.linalg.norm((changed[tiles, :features] - clues[tiles, :features]), axis=1)
+            change = np.linalg.norm((changed - clues)[tiles, :features], axis=1)
             seen = random.permutation(np.flatnonzero(rims.ravel() & (change > _VISIBLE)))
             flawed.append(changed[scales.places[seen[: quota // copies]]])
         return clues[scales.places[odd]], np.concatenate(flawed)

@@ -20,7 +20,7 @@ from inspection.whitening import Scales, distances
 _FOLDS = 4
 _ROOMS = 1, 1, 1.15
 """By scale. The largest groups follow the light and the pose most, and add the least."""
-_CRITIC_ROOM = 0.75
+_CRITIC_ROOM = 0.67
 """Each fold's critic is noisier than their average, which is what judges in the end."""
 _GROSS = 2.5
 """Times the calm packs' high score."""
