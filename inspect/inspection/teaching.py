@@ -1,15 +1,15 @@
 """Teaching a model from good packs alone."""
 
-import os
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from inspection.batch import Progress, cores, no_progress
 from inspection.errors import InspectionError
 from inspection.inspector import warm_up
 from inspection.learning.face import FEWEST_PACKS, FaceTeacher, Loader
-from inspection.learning.lesson import Crew, Progress
+from inspection.learning.lesson import Crew
 from inspection.model import FaceModel, Method, Model
 from inspection.recipe_settings import RecipeSettings
 
@@ -36,7 +36,7 @@ def teach(
     packs: Mapping[str, Mapping[str, Loader]],
     settings: RecipeSettings,
     method: Method = "default",
-    progress: Progress = lambda step, done, total: None,
+    progress: Progress = no_progress,
     vouched: Collection[str] = (),
 ) -> Taught:
     """`packs` is name -> face -> loader. The `vouched` are known to be good, however they look."""
@@ -45,7 +45,7 @@ def teach(
     models: dict[str, FaceModel] = {}
     suspects: list[Suspect] = []
     notes: list[str] = []
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         for face in faces:
             loaders = {name: pack[face] for name, pack in packs.items() if face in pack}
             crew = Crew(face, pool, progress)

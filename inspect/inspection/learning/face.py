@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from inspection.arrays import Floats, Mask, Picture
+from inspection.batch import per_thread
 from inspection.crispness import Original
 from inspection.errors import InspectionError
 from inspection.findings import EDGES, OUTLINE, PICTURE_FAULTS, SURFACE
 from inspection.flattening import Flat, Flattener
 from inspection.inspector import FaceInspector
 from inspection.learning import survey
-from inspection.learning.lesson import Crew, Example, Lesson, per_thread
+from inspection.learning.lesson import Crew, Example, Lesson
 from inspection.learning.limits import aim_for
 from inspection.learning.looks import learn_looks
 from inspection.learning.marks import learn_marks

@@ -1,19 +1,15 @@
 """What the steps of teaching one face share: its flat pictures, and the threads at work."""
 
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TypeVar
 
 from inspection.arrays import Mask, Picture
+from inspection.batch import Progress
 from inspection.crispness import Original
 from inspection.learning.limits import Aim
 
-Progress = Callable[[str, int, int], None]
-"""Called with a step's name, how much of it is done, and its total."""
-
-Tool = TypeVar("Tool")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -30,18 +26,6 @@ class Crew:
             results.append(result)
             self.progress(f"{self.face}: {step}", len(results), len(items))
         return results
-
-
-def per_thread(make: Callable[[], Tool]) -> Callable[[], Tool]:
-    """Meters hold buffers, so each thread gets its own."""
-    made: dict[int, Tool] = {}
-
-    def own() -> Tool:
-        if (thread := threading.get_ident()) not in made:
-            made[thread] = make()
-        return made[thread]
-
-    return own
 
 
 @dataclass(frozen=True)

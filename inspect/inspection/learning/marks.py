@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from inspection.arrays import Floats, Picture
+from inspection.batch import per_thread
 from inspection.learning.crispness import crisp_limit, learn_crispest
-from inspection.learning.lesson import Example, Lesson, per_thread
+from inspection.learning.lesson import Example, Lesson
 from inspection.learning.limits import VOUCHED_ROOM
 from inspection.learning.ranks import evenly, lit_as_taught, ranked
 from inspection.marks import (
