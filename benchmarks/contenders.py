@@ -30,7 +30,8 @@ class Trial:
     pack_ms: float
     """The median, from decoded pictures to verdict."""
     teach_s: float
-    notes: tuple[str, ...] = ()
+    refusal: str = ""
+    """Why teaching gave no model, if it gave none."""
 
 
 def try_ours(method: Method, taught: Sequence[PackFiles], tested: Sequence[PackFiles]) -> Trial:
@@ -44,7 +45,7 @@ def try_ours(method: Method, taught: Sequence[PackFiles], tested: Sequence[PackF
     try:
         lesson = teach(loaders, settings, method)
     except InspectionError as refusal:
-        return Trial(np.full(len(tested), math.inf), math.nan, math.nan, (str(refusal),))
+        return Trial(np.full(len(tested), math.inf), math.nan, math.nan, str(refusal))
     teach_s = time.process_time() - began
     inspectors = {
         face: FaceInspector(face, own, settings) for face, own in lesson.model.faces.items()
@@ -57,7 +58,7 @@ def try_ours(method: Method, taught: Sequence[PackFiles], tested: Sequence[PackF
         verdict = judge(inspectors, findings)
         times_s.append(time.process_time() - began)
         scores.append(math.inf if verdict.score is None else verdict.score)
-    return Trial(np.array(scores), 1000 * float(np.median(times_s)), teach_s, lesson.notes)
+    return Trial(np.array(scores), 1000 * float(np.median(times_s)), teach_s)
 
 
 def try_peer(

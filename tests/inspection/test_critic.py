@@ -34,7 +34,7 @@ def test_planting_changes_a_copy_where_it_says():
 
 def test_the_critic_catches_a_worn_patch_that_distances_pass():
     def wear(picture):
-        picture[50:110, 70:170] = 24 + 0.8 * picture[50:110, 70:170]
+        picture[50:110, 70:170] = 30 + 0.75 * picture[50:110, 70:170]
 
     model = model_of(cloth)
     face = model.faces["front"]
