@@ -66,7 +66,7 @@ def learn_vocabulary(pictures: Iterable[Descriptors], axes: int, whitening: floa
             drawn.append(random.choice(found.rows, _SAMPLES_A_PICTURE, p=odds))
     sample = np.vstack(drawn)
     if not len(sample):
-        sample = np.zeros((1, sample.shape[1]), np.float32)
+        sample = np.zeros((2, sample.shape[1]), np.float32)
     variances, directions = np.linalg.eigh(np.cov(sample, rowvar=False, bias=True))
     spreads = np.maximum(variances[-axes:], _LEAST_VARIANCE) ** (whitening / 2)
     projection = (directions[:, -axes:] / spreads).astype(np.float32)

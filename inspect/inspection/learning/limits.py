@@ -9,7 +9,6 @@ from inspection.arrays import Floats
 
 VOUCHED_ROOM = 1.15
 """How far beyond a pack that a person vouched for a limit is put, if it has to move."""
-_LEAST_HEADROOM = 1.25
 
 
 @dataclass(frozen=True)
@@ -18,6 +17,8 @@ class Aim:
 
     false_rejects: float
     """The share of good packs that may exceed it."""
+    least_headroom: float
+    """How many times the teach packs' 90th percentile it must be."""
     most_headroom: float
     """How many times the worst teach pack's score it may be."""
 
@@ -30,9 +31,12 @@ class Aim:
         middle, high = np.percentile(scores, [50, 90])
         reach = math.log(0.1 / self.false_rejects) / 1.88 + 20 / len(scores)
         limit = min(high + reach * (high - middle), self.most_headroom * (scores.max() + 1e-6))
-        return float(max(limit, _LEAST_HEADROOM * high, 1e-6))
+        return float(max(limit, self.least_headroom * high, 1e-6))
 
 
 def aim_for(box: bool, faces: int) -> Aim:
-    """A box's small flaws are caught as marks, so its tiles can afford a far limit."""
-    return Aim(0.000002 / faces, math.inf) if box else Aim(0.003 / faces, 1.15)
+    """A box's small flaws are caught as marks, so its tiles can afford a far limit.
+
+    They need one: a box that lies askew has softer edges than any that was taught.
+    """
+    return Aim(0.000002 / faces, 2.8, math.inf) if box else Aim(0.003 / faces, 1.25, 1.15)

@@ -37,7 +37,7 @@ def test_a_browser_follows_a_running_station_and_sees_it_go(tab, tmp_path, taugh
     settings = stations.write_station(tmp_path, recipe, source=line, web={"port": 0})
     complaints, asked = [], []
     tab.on("console", lambda message: complaints.append(message.text))
-    tab.on("pageerror", complaints.append)
+    tab.on("pageerror", lambda error: complaints.append(error))
     tab.on("request", lambda request: asked.append(request.url))
     with stations.running(settings) as station:
         address = station.wait_for_log(r"the page is at (\S+)")[1]
