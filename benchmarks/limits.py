@@ -22,7 +22,7 @@ from inspection.recipe_settings import RecipeSettings
 from inspection.teaching import teach
 from station.evidence.rates import share
 
-RUN_SEED = 4100
+RUN_SEED = 5200
 """Not used while the inspection was developed."""
 TEACH_PACKS = 300
 BAD_PACKS = 300

@@ -75,6 +75,10 @@ def test_each_look_passes_and_one_looks_badge_on_anothers_lid_does_not():
     assert not verdict_of(taught.model, tin(1000, FLAVOURS[0][0], FLAVOURS[1][1])).passed
 
 
+def test_packs_that_differ_only_in_place_are_one_look():
+    assert len(model_of(tin).faces["front"].looks) == 1
+
+
 def test_a_box_may_have_several_looks():
     def flavoured(seed, **how):
         return box(seed, ink=[(150, 60, 30), (90, 220, 250)][seed % 2], **how)

@@ -13,6 +13,8 @@ _MOST_LOOKS = 6
 _FEWEST_PACKS = 10
 _LEAST_SHARE = 0.12
 """A smaller group is more likely one defect, several times over, than a look."""
+_LEAST_APART = 0.01
+"""Very even pictures also part over a fraction of a pixel, by half this."""
 _PACKS_IN_A_TYPICAL = 15
 
 
@@ -34,9 +36,10 @@ def _split(points: NDArray[np.float32], members: NDArray[np.intp]) -> list[NDArr
     first = _two_means(main)
     if min(first.sum(), (~first).sum()) < fewest:
         return [members]
-    along = own @ (own[first].mean(axis=0) - own[~first].mean(axis=0))
+    apart = own[first].mean(axis=0) - own[~first].mean(axis=0)
+    along = own @ apart
     gap = along[first].mean() - along[~first].mean()
-    if gap <= 2.5 * (along[first].std() + along[~first].std()):
+    if gap <= 2.5 * (along[first].std() + along[~first].std()) or gap < _LEAST_APART**2:
         return [members]
     return _split(points, members[first]) + _split(points, members[~first])
 

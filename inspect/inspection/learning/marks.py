@@ -108,7 +108,7 @@ def _limits(lesson: Lesson, marks: Floats) -> Floats:
         levels[kind] = max(levels[kind], rule.times_rare * rare[kind])
     levels[CRISP] = crisp_limit(rare[CRISP])
     levels[STAIN] = _STAIN_SHARE * np.sqrt(levels[DARK] * levels[CRISP])
-    limits = levels[:, None, None] * np.ones_like(marks[0])
+    limits: Floats = levels[:, None, None] * np.ones_like(marks[0])
     # A streak across a corner is cut short at both ends, and so fits inside a ring.
     limits[np.ix_([SPOT, BLOT], _CORNER_TILES, _CORNER_TILES)] *= _CORNER_ROOM
     for example, own in zip(lesson.examples, marks, strict=True):
