@@ -26,6 +26,8 @@ RUN_SEED = 5200
 """Not used while the inspection was developed."""
 TEACH_PACKS = 300
 BAD_PACKS = 300
+GLARED_PACKS = 1000
+"""More, since 99% is hard to tell from 98% on 300."""
 MOST_FALSE_REJECTS = 0.0005
 GLARED_SPOT = "1 mm spot, a streak of glare laid across it"
 
@@ -57,7 +59,8 @@ def _trials(quick: bool) -> Trials:
         kinds = {"good": base} | {defect: replace(base, defect=defect) for defect in DEFECTS}
         kinds[GLARED_SPOT] = replace(base, defect="spot", severity=0, glare_on_spot=True)
         for kind, pack in kinds.items():
-            count = 3 if quick else good_packs if kind == "good" else BAD_PACKS
+            counts = {"good": good_packs, GLARED_SPOT: GLARED_PACKS}
+            count = 3 if quick else counts.get(kind, BAD_PACKS)
             first = sum(map(len, trials.values()))
             seeds = (line_seed(first + index, RUN_SEED) for index in range(count))
             trials[condition, kind] = [replace(pack, seed=seed) for seed in seeds]

@@ -30,6 +30,7 @@ STAGES = {
     "registering the print": ("marks.py", "of"),
     "marks, softened": ("marks.py", "_measure_soft"),
     "marks, sharp": ("marks.py", "_measure_sharp"),
+    "the close look": ("marks.py", "_look_closely"),
     "tile features, GLCM included": ("features.py", "measure"),
     "whitened distances": ("whitening.py", "distances"),
 }

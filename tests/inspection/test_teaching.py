@@ -76,7 +76,7 @@ def test_each_look_passes_and_one_looks_badge_on_anothers_lid_does_not():
 
 
 def test_packs_that_differ_only_in_place_are_one_look():
-    assert len(model_of(tin).faces["front"].looks) == 1
+    assert len(teach(packs_of(tin), DEFAULTS).model.faces["front"].looks) == 1
 
 
 def test_a_box_may_have_several_looks():
