@@ -29,4 +29,4 @@ def suspicion(critic: Critic, clues: Floats, scales: Scales) -> Floats:
         hidden += (clues[span] @ critic.weights[scale])[scales.places[:, scale] - span.start]
     hidden += critic.biases
     odds = np.maximum(hidden, 0, out=hidden) @ critic.votes + critic.prior
-    return np.maximum(1 - odds / _SURELY_SOUND, 0).reshape(scales.shapes[0])
+    return np.asarray(np.maximum(1 - odds / _SURELY_SOUND, 0)).reshape(scales.shapes[0])

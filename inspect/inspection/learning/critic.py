@@ -53,8 +53,8 @@ def learn_critic(
         odd = lots.argsort()[: min(quota, int(_ODD_SHARE * len(lots)))]
         flawed = []
         for donor in random.integers(len(packs), size=copies):
-            flats = (lesson.examples[own].flat for own in (pack, packs[donor][0]))
-            spoilt, rims = spoil(*flats, random)
+            flat, donated = (lesson.examples[own].flat for own in (pack, packs[donor][0]))
+            spoilt, rims = spoil(flat, donated, random)
             changed = fold.clues(pack, spoilt)
             change = np.linalg.norm((changed - clues)[tiles, :features], axis=1)
             seen = random.permutation(np.flatnonzero(rims.ravel() & (change > _VISIBLE)))

@@ -68,7 +68,8 @@ def _regrained(pixels: Floats, donor: Picture, place: tuple[int, int], random: G
     """The same shading, with the detail of a place nearby on the donor, turned half the time."""
     size = pixels.shape[1::-1]
     middle = size[0] / 2, size[1] / 2
-    motion = cv2.getRotationMatrix2D(middle, random.choice([0, random.uniform(0, 360)]), 1)
+    angle_deg = random.choice([0, random.uniform(0, 360)])
+    motion = np.asarray(cv2.getRotationMatrix2D(middle, angle_deg, 1), np.float64)
     motion[:, 2] += np.subtract(place, middle) + random.normal(0, 15, 2)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     taken = cv2.warpAffine(donor, motion, size, None, flags, cv2.BORDER_REFLECT) + np.float32(3)

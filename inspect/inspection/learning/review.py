@@ -8,7 +8,7 @@ import numpy as np
 from inspection.arrays import Indices, Picture
 from inspection.errors import InspectionError
 from inspection.learning.lesson import Lesson
-from inspection.learning.ranks import evenly
+from inspection.learning.ranks import evenly, lit_as_taught
 from inspection.model import TILE_PX, FaceModel
 from inspection.screens import screen_for
 
@@ -92,7 +92,7 @@ def _wanders_unseen(model: FaceModel, lesson: Lesson) -> bool:
     half = max(round(np.sqrt(seen.size) / 32), 1)
     lost, passed = [], []
     for example in evenly(lesson.examples, _COMPARED_PACKS):
-        own = _colours(cv2.convertScaleAbs(example.flat, alpha=1 / example.light))
+        own = _colours(lit_as_taught(example.flat, example.light))
         typical = _colours(model.looks[example.look])
         counts, usual = (np.bincount(c[seen], minlength=_SHADES**3) for c in (own, typical))
         strange = (counts > 5 * usual)[own] & seen
