@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from inspection.arrays import Floats
 from inspection.model import Critic
+from inspection.tiles import Reading
 from inspection.whitening import Scales
 
 _SURELY_SOUND = -8
@@ -17,9 +18,15 @@ _SURELY_SOUND = -8
 threadpool_limits(1, "blas")
 
 
-def clues_of(white: Floats, distances: Floats) -> Floats:
-    """Place x clue, each near zero on a good pack. A place is a tile or a group of tiles."""
-    return np.vstack([white, np.abs(white) - 0.8, distances / 3 - 1]).T
+def clues_of(reading: Reading, scales: Scales) -> Floats:
+    """Place x clue: the whitened residuals, their sizes, the plain features, and the distance."""
+    count = len(reading.white)
+    clues = np.empty((3 * count + 1, scales.size), np.float32)
+    clues[:count] = reading.white
+    np.abs(reading.white, clues[count : 2 * count])
+    scales.stack(reading.numbers, clues[2 * count : -1])
+    clues[-1] = reading.distances
+    return clues.T
 
 
 def suspicion(critic: Critic, clues: Floats, scales: Scales) -> Floats:

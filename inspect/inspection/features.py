@@ -1,4 +1,4 @@
-"""What is measured in each tile. To add a feature, add its line to FEATURES and teach again."""
+"""What is measured in each tile. To add a feature, add its line to a list here and teach again."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,30 +20,41 @@ class Feature:
     measure: Callable[[Planes, Floats], None]
     """Fills an array of numbers x tile rows x tile columns."""
     needs_colour: bool = False
-    on_boxes: bool = True
-    """A box's print is also checked pixel by pixel, so it needs fewer features."""
 
 
 _FLOOR = (0.0012,)
 
-FEATURES = (
+_EVERYWHERE = (
     Feature("brightness", (0.004,), lambda p, out: mean(p.tone[2], out)),
     Feature("redness", (0.002,), lambda p, out: mean(p.redness, out), needs_colour=True),
     Feature("blueness", (0.002,), lambda p, out: mean(p.blueness, out), needs_colour=True),
     # A plain tile that lies between two grey levels flips between them, hence the wide floors.
     Feature("glcm", (0.6, 1.0, 0.6, 0.2), lambda p, out: glcm(p.levels, out)),
+)
+_SLOPES = Feature("slopes", _FLOOR * 4, lambda p, out: slopes(p.tone[2], out))
+
+BOX_FEATURES = (
+    *_EVERYWHERE,
     Feature("fine_slopes", _FLOOR * 4, lambda p, out: slopes(p.tone[0], out)),
-    Feature("slopes", _FLOOR * 4, lambda p, out: slopes(p.tone[2], out)),
-    Feature("broad_slopes", _FLOOR * 4, lambda p, out: slopes(p.tone[3], out), on_boxes=False),
-    Feature("curves", _FLOOR * 3, lambda p, out: curves(p.tone[1], out), on_boxes=False),
-    Feature("bends", _FLOOR * 4, lambda p, out: bends(p.tone[1], out), on_boxes=False),
-    Feature("broad_bends", _FLOOR * 4, lambda p, out: bends(p.tone[3], out), on_boxes=False),
-    Feature("grain_slopes", _FLOOR * 4, lambda p, out: slopes(p.grain(), out), on_boxes=False),
-    Feature("lean_slopes", _FLOOR * 4, lambda p, out: slopes(p.lean(), out), on_boxes=False),
-    Feature("upright", _FLOOR * 3, lambda p, out: curves(p.smeared(1, 9), out), on_boxes=False),
-    Feature("level", _FLOOR * 3, lambda p, out: curves(p.smeared(9, 1), out), on_boxes=False),
-    Feature("fine_corners", _FLOOR * 2, lambda p, out: corners(p.tone[0], out), on_boxes=False),
-    Feature("corners", _FLOOR * 2, lambda p, out: corners(p.tone[1], out), on_boxes=False),
+    _SLOPES,
+)
+"""A box's print is also checked pixel by pixel, so it needs few."""
+
+OTHER_FEATURES = (
+    *_EVERYWHERE,
+    _SLOPES,
+    Feature("broad_slopes", _FLOOR * 4, lambda p, out: slopes(p.tone[3], out)),
+    Feature("curves", _FLOOR * 3, lambda p, out: curves(p.tone[1], out)),
+    Feature("bends", _FLOOR * 4, lambda p, out: bends(p.tone[1], out)),
+    Feature("broad_bends", _FLOOR * 4, lambda p, out: bends(p.tone[3], out)),
+    Feature("grain_slopes", _FLOOR * 4, lambda p, out: slopes(p.grain(), out)),
+    Feature("lean_slopes", _FLOOR * 4, lambda p, out: slopes(p.lean(), out)),
+    Feature("upright", _FLOOR * 3, lambda p, out: curves(p.smeared(1, 9), out)),
+    Feature("level", _FLOOR * 3, lambda p, out: curves(p.smeared(9, 1), out)),
+    Feature("fine_corners", _FLOOR * 2, lambda p, out: corners(p.tone[0], out)),
+    Feature("corners", _FLOOR * 2, lambda p, out: corners(p.tone[1], out)),
+    Feature("unstreaked_slopes", _FLOOR * 4, lambda p, out: slopes(p.unstreaked(1), out)),
+    Feature("unstreaked_bends", _FLOOR * 4, lambda p, out: bends(p.unstreaked(2), out)),
 )
 
 
@@ -53,11 +64,8 @@ class FeatureMeter:
     def __init__(self, flat_shape: tuple[int, ...], box: bool) -> None:
         self._planes = Planes(flat_shape)
         colour = len(flat_shape) == 3
-        self._features = [
-            own
-            for own in FEATURES
-            if (colour or not own.needs_colour) and (own.on_boxes or not box)
-        ]
+        features = BOX_FEATURES if box else OTHER_FEATURES
+        self._features = [own for own in features if colour or not own.needs_colour]
         self.names = tuple(feature.name for feature in self._features for _ in feature.floors)
         self.floors = np.array([floor for f in self._features for floor in f.floors], np.float32)
         rows, columns = flat_shape[0] // TILE_PX, flat_shape[1] // TILE_PX

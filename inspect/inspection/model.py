@@ -64,6 +64,16 @@ class Pattern:
 
 
 @dataclass(frozen=True)
+class Foresight:
+    """How a tile follows its surroundings."""
+
+    spreads: Floats
+    """Feature x tile row x tile column: how much each varies."""
+    shares: Floats
+    """Feature x (column, row, face)."""
+
+
+@dataclass(frozen=True)
 class Critic:
     """A network with one hidden layer."""
 
@@ -72,6 +82,8 @@ class Critic:
     biases: Floats
     votes: Floats
     prior: float
+    outright: float = 1
+    """How many times its allowance a distance must be to reject against the critic's word."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +93,7 @@ class Tiles:
     features: tuple[str, ...]
     means: Floats
     """Look x feature x tile row x tile column."""
+    foresight: Foresight | None
     factors: Floats
     """Each tile's whitening, at every scale."""
     allowances: Floats

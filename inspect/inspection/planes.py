@@ -9,6 +9,7 @@ from inspection.kernel import kernel
 from inspection.shrinking import grey_of
 
 _GREYS = np.arange(256, dtype=np.float32) / 255
+_STREAK_PX = 40
 _WHITE = 0.92
 """All above this is one white, since what is burnt out does not follow the light."""
 
@@ -65,6 +66,12 @@ class Planes:
     def smeared(self, across_px: int, down_px: int) -> Floats:
         """Tone, averaged along one axis so that faint streaks and their ends outlast the noise."""
         return np.asarray(cv2.blur(self.tone[0], (across_px, down_px)) * np.float32(2))
+
+    def unstreaked(self, halvings: int) -> Floats:
+        """Tone without what runs on down or across the face: grinding marks and straight edges."""
+        length = 2 * (_STREAK_PX >> halvings + 1) + 1
+        tone = self.tone[halvings] - cv2.blur(self.tone[halvings], (1, length))
+        return np.asarray(tone - cv2.blur(tone, (length, 1)), np.float32)
 
 
 @kernel

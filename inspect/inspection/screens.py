@@ -13,11 +13,11 @@ from inspection.marks import clearness, mark_meters
 from inspection.model import TILE_PX, FaceModel, Marks, Tiles, WholeFace
 from inspection.planes import level_table
 from inspection.shrinking import grey_of
-from inspection.whitening import Scales, distances
+from inspection.tiles import TileReader, blended, overruled
 
 
 class TileScreen:
-    """The default. Its map is overwritten by the next call."""
+    """The default."""
 
     def __init__(self, tiles: Tiles, marks: Marks | None, looks: Picture, watched: Mask) -> None:
         self._tiles = tiles
@@ -27,9 +27,7 @@ class TileScreen:
         self._marks = marks
         self._mark_meters = mark_meters(looks, marks) if marks else []
         self._watched = watched.astype(np.float32)
-        self._scales = Scales(*watched.shape)
-        self._residuals = np.empty((len(tiles.features), self._scales.size), np.float32)
-        self._distances = np.empty(self._scales.size, np.float32)
+        self._reader = TileReader(watched, tiles.foresight)
 
     def heat(
         self, flat: Picture, look: int, light: float, original: Original | None = None
@@ -44,17 +42,16 @@ class TileScreen:
         return heat
 
     def _tile_heat(self, flat: Picture, look: int, light: float, weights: Floats) -> Floats:
+        tiles, scales = self._tiles, self._reader.scales
         numbers = self._meter.measure(flat, light)
-        numbers -= self._tiles.means[look]
-        numbers *= weights
-        self._scales.stack(numbers, self._residuals)
-        distances(self._residuals, self._tiles.factors, self._distances)
-        allowed, suspicion_allowed = np.split(self._tiles.allowances, [self._scales.size])
-        heat = self._scales.heat(self._distances / allowed)
-        if critic := self._tiles.critic:
-            found = suspicion(critic, clues_of(self._residuals, self._distances), self._scales)
-            np.maximum(heat, found * weights / suspicion_allowed.reshape(heat.shape), out=heat)
-        return heat
+        reading = self._reader.read(numbers, tiles.means[look], weights, tiles.factors)
+        allowed, suspicion_allowed = np.split(tiles.allowances, [scales.size])
+        heat = scales.heat(reading.distances / allowed)
+        if not tiles.critic:
+            return heat
+        found = suspicion(tiles.critic, clues_of(reading, scales), scales)
+        blend = blended(heat, found * weights / suspicion_allowed.reshape(heat.shape))
+        return overruled(blend, heat / tiles.critic.outright)
 
 
 class PaperScreen:

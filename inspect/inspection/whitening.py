@@ -1,5 +1,7 @@
 """Each tile's distance from the good mean, after whitening, at several scales."""
 
+from functools import reduce
+
 import numpy as np
 
 from inspection.arrays import Floats
@@ -25,6 +27,8 @@ class Scales:
             down, across = map(_halving, self.shapes[-1])
             self._halvings.append((down, np.ascontiguousarray(across.T)))
             self.shapes.append((len(down), len(across)))
+        downs, acrosses = zip(*self._halvings, strict=True)
+        self._all_halvings = reduce(np.matmul, downs[::-1]), reduce(np.matmul, acrosses)
         ends = np.cumsum([height * width for height, width in self.shapes]).tolist()
         self.spans = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
         self.size: int = ends[-1]
@@ -47,9 +51,8 @@ class Scales:
             out[:, span] = tiles.reshape(len(tiles), -1)
 
     def coarsest(self, tiles: Floats) -> Floats:
-        for down, across in self._halvings:
-            tiles = down @ tiles @ across
-        return tiles
+        down, across = self._all_halvings
+        return np.asarray(down @ tiles @ across)
 
     def maps(self, stacked: Floats) -> list[Floats]:
         """The last axis as rows and columns again, for each scale."""
@@ -79,6 +82,24 @@ def _hand_down(groups: Floats, tiles: Floats) -> None:
             for y in range(2 * row, bottom):
                 for x in range(2 * column, right):
                     tiles[y, x] *= gain
+
+
+@kernel
+def factorise(covariances: Floats, features: int) -> None:
+    """Turn lower triangles, entry x tile, into the factors that `distances` takes, in place."""
+    for feature in range(features):
+        row = feature * (feature + 1) // 2
+        for other in range(feature + 1):
+            other_row = other * (other + 1) // 2
+            own = covariances[row + other]
+            for earlier in range(other):
+                first, second = covariances[row + earlier], covariances[other_row + earlier]
+                for tile in range(len(own)):
+                    own[tile] -= first[tile] * second[tile]
+            if other < feature:
+                own *= covariances[other_row + other]
+            else:
+                own[:] = 1 / np.sqrt(own)
 
 
 @kernel

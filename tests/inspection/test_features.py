@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from inspection.features import FEATURES
+from inspection.features import BOX_FEATURES, OTHER_FEATURES
 from inspection.model import TILE_PX
 from inspection.planes import Planes
 
@@ -11,7 +11,8 @@ TILES = (8, 12)
 SHAPE = (TILES[0] * TILE_PX, TILES[1] * TILE_PX, 3)
 NOISE = np.random.default_rng(0).integers(30, 200, SHAPE, np.uint8)
 
-pytestmark = pytest.mark.parametrize("feature", FEATURES, ids=lambda feature: feature.name)
+FEATURES = {feature.name: feature for feature in (*BOX_FEATURES, *OTHER_FEATURES)}
+pytestmark = pytest.mark.parametrize("feature", FEATURES.values(), ids=FEATURES)
 
 
 def measured(feature, *pictures):

@@ -1,16 +1,15 @@
 import numpy as np
 from scipy.spatial.distance import mahalanobis
 
-from inspection.whitening import Scales, distances
+from inspection.whitening import Scales, distances, factorise
 
 
 def test_the_distance_is_mahalanobis():
     random = np.random.default_rng(0)
     covariances = np.array([np.cov(random.normal(size=(5, 12))) for _ in range(11)])
     residuals = random.normal(size=(5, 11)).astype(np.float32)
-    lower = np.linalg.cholesky(covariances)
-    lower[:, range(5), range(5)] **= -1
-    factors = np.ascontiguousarray(lower[:, *np.tril_indices(5)].T, np.float32)
+    factors = np.ascontiguousarray(covariances[:, *np.tril_indices(5)].T, np.float32)
+    factorise(factors, 5)
     out = np.empty(11, np.float32)
     distances(residuals.copy(), factors, out)
     expected = [

@@ -4,31 +4,33 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 
 from inspection.arrays import Floats, Indices, Picture
-from inspection.critic import suspicion
-from inspection.learning.descent import averaged, train
+from inspection.critic import clues_of, suspicion
+from inspection.learning.descent import Trainer, averaged
 from inspection.learning.flaws import spoil
 from inspection.learning.lesson import Lesson
 from inspection.model import Critic
+from inspection.tiles import Reading
 from inspection.whitening import Scales
 
-_MOST_TILES = 50_000
-"""Of each kind, sound and flawed."""
-_ODD_SHARE = 0.25
+_MOST_SOUND_TILES = 32_000
+_ODD_SHARE = 0.2
+_DRAWS_A_COPY = 80
 _VISIBLE = 5
 """The whitened change below which a planted flaw cannot be seen, and must not be taught."""
-_STEPS_A_PACK = 5
+_STEPS_A_PACK = 4
 _STEPS = 250, 1250
 _COPIES_A_PACK = 2
-_MOST_COPIES = 250
+_MOST_COPIED_PIXELS = 30_000_000
 
 
 @dataclass(frozen=True)
 class Fold:
     packs: Indices
-    clues: Callable[[int, Picture | None], Floats]
-    """Of a pack, or of a spoilt copy, under a whitening that has not seen it, as on the line."""
+    read: Callable[[int, Picture | None], Reading]
+    """A pack, or a spoilt copy, under a whitening that has not seen it, as on the line."""
 
 
 def learn_critic(
@@ -39,41 +41,51 @@ def learn_critic(
     None where the flaws seldom show, as when nearly all the face is ignored.
     """
     packs = [(int(pack), fold) for fold in folds for pack in fold.packs]
-    copies = min(_COPIES_A_PACK, round(_MOST_COPIES / len(packs)) or 1)
-    quota = _MOST_TILES // len(packs)
-    tiles = scales.spans[0]
+    flats = [lesson.examples[pack].flat for pack, _ in packs]
+    pixels = sum(flat.shape[0] * flat.shape[1] for flat in flats)
+    copies = min(_COPIES_A_PACK, round(_MOST_COPIED_PIXELS / pixels) or 1)
+    quota = min(_MOST_SOUND_TILES // len(packs), int(_ODD_SHARE * lesson.watched.size))
 
-    def samples(job: tuple[int, Fold]) -> tuple[Floats, Floats]:
+    def samples(job: tuple[int, Fold]) -> tuple[Floats, Indices]:
+        """Tiles' clues, and how often each was drawn as a flaw: never, if it is sound."""
         pack, fold = job
         random = np.random.default_rng(pack)
-        clues = fold.clues(pack, None)
-        features = clues.shape[1] // 2
-        # Drawn by lot, in which a tile's chance goes with the fourth power of its distance.
-        lots = random.exponential(size=tiles.stop) / ((clues[tiles, -1] + 1) ** 4 + 1e-9)
-        odd = lots.argsort()[: min(quota, int(_ODD_SHARE * len(lots)))]
-        flawed = []
-        for donor in random.integers(len(packs), size=copies):
-            flat, donated = (lesson.examples[own].flat for own in (pack, packs[donor][0]))
-            spoilt, rims = spoil(flat, donated, random)
-            changed = fold.clues(pack, spoilt)
-            change = np.linalg.norm((changed - clues)[tiles, :features], axis=1)
-            seen = random.permutation(np.flatnonzero(rims.ravel() & (change > _VISIBLE)))
-            flawed.append(changed[scales.places[seen[: quota // copies]]])
-        return clues[scales.places[odd]], np.concatenate(flawed)
+        good = fold.read(pack, None)
+        clues = [clues_of(good, scales)[scales.places[_odd(good, scales, random)[:quota]]]]
+        draws = [np.zeros(quota, np.intp)]
+        for donor in random.integers(len(flats), size=copies):
+            spoilt, weights = spoil(lesson.examples[pack].flat, flats[donor], random)
+            bad = fold.read(pack, spoilt)
+            change = np.linalg.norm((bad.white - good.white)[:, scales.spans[0]], axis=0)
+            chances = weights.ravel() * (change > _VISIBLE).astype(np.float64)
+            if chances.any():
+                drawn = random.multinomial(_DRAWS_A_COPY, chances / chances.sum())
+                clues.append(clues_of(bad, scales)[scales.places[drawn > 0]])
+                draws.append(drawn[drawn > 0])
+        return np.concatenate(clues), np.concatenate(draws)
 
-    found = lesson.crew.map("planting flaws", samples, packs)
-    if sum(len(flawed) > 0 for _, flawed in found) < len(packs) / 2:
+    clues, draws = zip(*lesson.crew.map("planting flaws", samples, packs), strict=True)
+    if sum(own.any() for own in draws) < len(packs) / 2:
         return None
+    owners = np.repeat([pack for pack, _ in packs], list(map(len, draws)))
+    trainer, drawn = Trainer(np.concatenate(clues)), np.concatenate(draws)
     suspicions = np.zeros((len(lesson.examples), *lesson.watched.shape), np.float32)
     steps = int(np.clip(_STEPS_A_PACK * len(packs), *_STEPS))
 
     def without(number: int) -> Critic:
         fold = folds[number]
-        others = [own for own, (_, its) in zip(found, packs, strict=True) if its is not fold]
-        sound, flawed = map(np.concatenate, zip(*others, strict=True))
-        critic = train(sound, flawed, steps, np.random.default_rng(number))
+        others = np.flatnonzero(~np.isin(owners, fold.packs))
+        sound, flawed = others[drawn[others] == 0], others.repeat(drawn[others])
+        critic = trainer.train(sound, flawed, steps, np.random.default_rng(number))
         for pack in fold.packs:
-            suspicions[pack] = suspicion(critic, fold.clues(pack, None), scales) * lesson.watched
+            found = suspicion(critic, clues_of(fold.read(pack, None), scales), scales)
+            suspicions[pack] = found * lesson.watched
         return critic
 
     return averaged(lesson.crew.map("learning flaws", without, range(len(folds)))), suspicions
+
+
+def _odd(reading: Reading, scales: Scales, random: Generator) -> Indices:
+    """Tiles in the order of a lottery, where the chance goes with the distance's fourth power."""
+    distances = reading.distances[scales.spans[0]]
+    return (random.exponential(size=len(distances)) / (distances**4 + 1e-9)).argsort()

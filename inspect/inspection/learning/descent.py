@@ -6,56 +6,78 @@ import numpy as np
 from numpy.random import Generator
 
 from inspection.arrays import Floats, Indices
+from inspection.kernel import kernel
 from inspection.model import Critic
 
 _HIDDEN = 32
-_BATCH = 128
+_FLAWED, _SOUND, _HARD = 96, 48, 96
+"""The tiles in a batch."""
 _ROUNDS = 5
-_HARD_SHARE = 0.02
-_FLAW_WEIGHT = 0.3
+_HARD_SHARE = 0.03
+_FLAW_WEIGHT = 0.25
 _RATE = 0.006
+_GAUGED_TILES = 2000
 
 
-def train(sound: Floats, flawed: Floats, steps: int, random: Generator) -> Critic:
-    """Both are tile x scale x clue. Logistic loss, by Adam.
+class Trainer:
+    """`clues` is tile x scale x clue, and is put on one scale in place."""
 
-    A pack is only as good as its worst tile, so a third of each batch is drawn from the sound
-    tiles that the last round got most wrong.
-    """
-    shape = sound.shape[1:]
-    sound, flawed = sound.reshape(len(sound), -1), flawed.reshape(len(flawed), -1)
-    weights, votes = (
-        random.standard_normal(size, np.float32) / size[0] ** 0.5
-        for size in ((sound.shape[1], _HIDDEN), (_HIDDEN,))
-    )
-    biases, prior = np.zeros(_HIDDEN, np.float32), np.zeros(1, np.float32)
-    learnt = [(own, 0 * own, 0 * own) for own in (weights, biases, votes, prior)]
-    truth = np.repeat(np.array([1, 0, 0], np.float32), _BATCH)
-    share = (1 - (1 - _FLAW_WEIGHT) * truth) / len(truth)
+    def __init__(self, clues: Floats) -> None:
+        self._shape = clues.shape[1:]
+        self._clues = clues.reshape(len(clues), -1)
+        some = self._clues[:: len(clues) // _GAUGED_TILES + 1]
+        self._centres, self._spreads = some.mean(axis=0), some.std(axis=0) + np.float32(1e-4)
+        self._clues -= self._centres
+        self._clues /= self._spreads
 
-    def forward(clues: Floats) -> tuple[Floats, Floats]:
-        hidden = np.maximum(clues @ weights + biases, 0)
-        return hidden, hidden @ votes + prior
+    def train(self, sound: Indices, flawed: Indices, steps: int, random: Generator) -> Critic:
+        """Logistic loss, by Adam, on these tiles.
 
-    def some(count: int) -> Indices:
-        return random.integers(count, size=_BATCH)
+        A pack is only as good as its worst tile, so much of each batch is drawn from the sound
+        tiles that the last round got most wrong.
+        """
+        weights, votes = (
+            random.standard_normal(size, np.float32) / size[0] ** 0.5
+            for size in ((self._clues.shape[1], _HIDDEN), (_HIDDEN,))
+        )
+        biases, prior = np.zeros(_HIDDEN, np.float32), np.zeros(1, np.float32)
+        learnt = [own.reshape(-1) for own in (weights, biases, votes, prior)]
+        moments = [np.zeros((2, len(own)), np.float32) for own in learnt]
+        truth = np.repeat(np.array([1, 0], np.float32), [_FLAWED, _SOUND + _HARD])
+        share = (1 - (1 - _FLAW_WEIGHT) * truth) / len(truth)
 
-    hard = np.arange(len(sound))
-    for step in range(steps):
-        if step and step % (steps // _ROUNDS) == 0:
-            hard = np.argsort(-forward(sound)[1])[: int(_HARD_SHARE * len(sound)) + 1]
-        batch = [flawed[some(len(flawed))], sound[some(len(sound))], sound[hard[some(len(hard))]]]
-        clues = np.concatenate(batch)
-        hidden, odds = forward(clues)
-        error = share * (1 / (1 + np.exp(-odds.clip(-30, 30))) - truth)
-        inner = error[:, None] * votes * (hidden > 0)
-        slopes = clues.T @ inner, inner.sum(axis=0), error @ hidden, error.sum()
-        rate = _RATE * (1 - step / steps) * (1 - 0.99 ** (step + 1)) ** 0.5
-        for (own, mean, square), slope in zip(learnt, slopes, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope * slope - square)
-            own -= rate * mean / (np.sqrt(square) + 1e-8)
-    return Critic(weights.reshape(*shape, _HIDDEN), biases, votes, prior.item())
+        def forward(clues: Floats) -> tuple[Floats, Floats]:
+            hidden = np.maximum(clues @ weights + biases, 0)
+            return hidden, hidden @ votes + prior
+
+        hard = sound
+        for number, stretch in enumerate(np.array_split(np.arange(steps), _ROUNDS)):
+            if number:
+                wrongest = np.argsort(-forward(self._clues)[1][sound])
+                hard = sound[wrongest[: int(_HARD_SHARE * len(sound)) + 1]]
+            draws = (flawed, _FLAWED), (sound, _SOUND), (hard, _HARD)
+            batches = np.hstack([random.choice(own, (len(stretch), size)) for own, size in draws])
+            for step, batch in zip(stretch.tolist(), batches, strict=True):
+                clues = self._clues[batch]
+                hidden, odds = forward(clues)
+                error = share * (0.5 + 0.5 * np.tanh(odds / 2) - truth)
+                inner = error[:, None] * votes * (hidden > 0)
+                slopes = clues.T @ inner, inner.sum(axis=0), error @ hidden, error.sum()
+                rate = _RATE * (1 - step / steps) * (1 - 0.99 ** (step + 1)) ** 0.5
+                for own, slope, its in zip(learnt, slopes, moments, strict=True):
+                    _adam_step(own, np.ravel(slope), its, rate)
+        weights /= self._spreads[:, None]
+        biases -= self._centres @ weights
+        return Critic(weights.reshape(*self._shape, _HIDDEN), biases, votes, prior.item())
+
+
+@kernel
+def _adam_step(learnt: Floats, slope: Floats, moments: Floats, rate: float) -> None:
+    mean, square = moments[0], moments[1]
+    for i in range(len(learnt)):
+        mean[i] += np.float32(0.1) * (slope[i] - mean[i])
+        square[i] += np.float32(0.01) * (slope[i] * slope[i] - square[i])
+        learnt[i] -= np.float32(rate) * mean[i] / (np.sqrt(square[i]) + np.float32(1e-8))
 
 
 def averaged(critics: Sequence[Critic]) -> Critic:

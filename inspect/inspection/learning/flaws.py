@@ -1,65 +1,77 @@
 """Made-up flaws, planted on good faces so that teaching has something bad to learn from."""
 
 import math
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from inspection.arrays import Floats, Mask, Picture
+from inspection.arrays import Floats, Picture
 from inspection.model import TILE_PX
 
-_PATCHES = 5
-_SCRATCHES = 2
-_SPECKS = 3
-_REGRAINED_SHARE = 0.75
-"""Of the patches. All else is dyed."""
 _SHADING_PX = 15, 15
-_LEAST_RIM_PX = 5
 
 
-def spoil(flat: Picture, donor: Picture, random: Generator) -> tuple[Picture, Mask]:
-    """A copy with flaws on it, and the tiles that their rims cross.
+@dataclass(frozen=True)
+class _Kind:
+    count: int
+    """On each copy. Few, or the critic would learn to know a flaw by its neighbours."""
+    half_length_px: tuple[float, float]
+    slenderness: tuple[float, float]
+    softest_px: float
+    regrained_share: float = 0
+    """The rest are dyed."""
+    depth: float = 1
+    weight: float = 1
+    """How much teaching each one gets."""
+
+
+_PATCH = _Kind(2, (15, 120), (0.45, 1), 2, regrained_share=0.8, depth=0.5, weight=6)
+_BLOT = _Kind(1, (6, 25), (0.45, 1), 2, regrained_share=0.4)
+_SCRATCH = _Kind(2, (8, 40), (0.01, 0.04), 0.8)
+_SPECK = _Kind(2, (2, 6), (0.45, 1), 0.8)
+_FLAWS = [kind for kind in (_PATCH, _BLOT, _SCRATCH, _SPECK) for _ in range(kind.count)]
+
+
+def spoil(flat: Picture, donor: Picture, random: Generator) -> tuple[Picture, Floats]:
+    """A copy with flaws on it, and how much each tile should teach.
 
     Only the rims count, since the middle of a patch from `donor`, another good face, is sound.
     """
-    spoilt, rims = flat.copy(), np.zeros(flat.shape[:2], np.uint8)
-    for number, (length, breadth) in enumerate(_half_axes_px(random)):
-        y, x = random.integers(rims.shape).tolist()
-        reach = int(length) + 4
-        top, left = max(y - reach, 0), max(x - reach, 0)
-        window = np.s_[top : y + reach, left : x + reach]
-        ellipse = (x - left, y - top), (2 * length, 2 * breadth), random.uniform(0, 180)
-        cv2.ellipse(rims[window], ellipse, 1)
-        sharp = cv2.ellipse(np.zeros_like(rims[window]), ellipse, 255, cv2.FILLED, cv2.LINE_AA)
-        softness_px = random.uniform(0.3, min(0.7 + breadth / 8, 2))
-        cover = cv2.GaussianBlur(sharp.astype(np.float32) / 255, (0, 0), softness_px)
+    spoilt, weights = flat.copy(), np.zeros(np.floor_divide(flat.shape[:2], TILE_PX), np.float32)
+    for kind in _FLAWS:
+        length = math.exp(random.uniform(*np.log(kind.half_length_px)))
+        breadth = length * random.uniform(*kind.slenderness)
+        y, x = random.integers(flat.shape[:2]).tolist()
+        (top, bottom), (left, right) = (_tiles_within(length + 4, own) for own in (y, x))
+        window = np.s_[top * TILE_PX : bottom * TILE_PX, left * TILE_PX : right * TILE_PX]
         before = spoilt[window].astype(np.float32)
-        if number < _PATCHES and random.random() < _REGRAINED_SHARE:
+        middle = x - left * TILE_PX, y - top * TILE_PX
+        ellipse = middle, (2 * length, 2 * breadth), random.uniform(0, 180)
+        sharp, rim = np.zeros((2, *before.shape[:2]), np.uint8)
+        cv2.ellipse(sharp, ellipse, 255, cv2.FILLED, cv2.LINE_AA)
+        cv2.ellipse(rim, ellipse, 255)
+        softness_px = random.uniform(0.4, kind.softest_px)
+        cover = cv2.GaussianBlur(sharp.astype(np.float32) / 255, (0, 0), softness_px)
+        if random.random() < kind.regrained_share:
             after = _regrained(before, donor, (x, y), random)
         else:
-            after = _dyed(before, 0.6 if number < _PATCHES else 1, random)
+            after = _dyed(before, kind.depth, random)
         spoilt[window] = cv2.blendLinear(after, before, cover, 1 - cover).round().clip(0, 255)
-    tiled = rims.reshape(len(rims) // TILE_PX, TILE_PX, -1, TILE_PX)
-    return spoilt, tiled.sum(axis=(1, 3)) >= _LEAST_RIM_PX
+        own = weights[top:bottom, left:right]
+        crossed = cv2.resize(rim, own.shape[::-1], interpolation=cv2.INTER_AREA) ** np.float32(2)
+        own += kind.weight * crossed / (crossed.sum() + 1)
+    return spoilt, weights
 
 
-def _half_axes_px(random: Generator) -> Iterator[tuple[float, float]]:
-    def between(least: float, most: float) -> float:
-        return math.exp(random.uniform(math.log(least), math.log(most)))
-
-    for _ in range(_PATCHES):
-        yield (length := between(10, 120)), length * random.uniform(0.4, 1)
-    for _ in range(_SCRATCHES):
-        yield between(8, 40), between(0.4, 2)
-    for _ in range(_SPECKS):
-        yield (length := between(2, 10)), length * random.uniform(0.5, 1)
+def _tiles_within(reach_px: float, place_px: int) -> tuple[int, int]:
+    return max(int(place_px - reach_px) // TILE_PX, 0), int(place_px + reach_px) // TILE_PX + 1
 
 
 def _dyed(pixels: Floats, depth: float, random: Generator) -> Floats:
-    """Darker twice as often as lighter, and tinted. Black stays black, as backgrounds get dusty."""
-    step = random.choice([-1, -1, 1]) * depth * random.uniform(0.3, 1)
+    """Mostly darker, and tinted. Black stays black, as backgrounds get dusty."""
+    step = random.choice([-1, -1, -1, 1]) * depth * random.uniform(0.4, 1)
     tint = random.normal(0, 0.1, pixels.shape[2:])
     return np.asarray(pixels * np.exp(step + tint), np.float32)
 

@@ -1,27 +1,26 @@
 """How each tile of a good pack varies, and how far it may stray."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
+import cv2
 import numpy as np
 
 from inspection.arrays import Floats, Indices, Mask, Picture
 from inspection.batch import per_thread
-from inspection.critic import clues_of
 from inspection.features import FeatureMeter
-from inspection.learning.allowances import learn_allowances
+from inspection.learning.allowances import OUTRIGHT_ROOM, learn_limits
 from inspection.learning.covariance import whitening_of
 from inspection.learning.critic import Fold, learn_critic
+from inspection.learning.foresight import learn_foresight
 from inspection.learning.lesson import Lesson
 from inspection.learning.ranks import evenly
-from inspection.model import Tiles
-from inspection.whitening import Scales, distances
+from inspection.model import Foresight, Tiles
+from inspection.tiles import Reading, TileReader
 
 _FOLDS = 4
-_ROOMS = 1, 1, 1.15
-"""By scale. The largest groups follow the light and the pose most, and add the least."""
-_CRITIC_ROOM = 0.67
-"""Each fold's critic is noisier than their average, which is what judges in the end."""
+_PACKS_FOR_FORESIGHT = 48
 _GROSS = 2.5
 """Times the calm packs' high score."""
 
@@ -35,7 +34,8 @@ class TileLearner:
     def __init__(self, lesson: Lesson, clearness: Floats | None) -> None:
         self._lesson = lesson
         self._box = box = clearness is not None
-        self._scales = Scales(*lesson.watched.shape)
+        self._reader = TileReader(lesson.watched, None)
+        self._scales = self._reader.scales
         self._looks = np.array([example.look for example in lesson.examples])
         self._vouched = np.array([example.vouched for example in lesson.examples])
         grid, count = lesson.watched.shape, len(lesson.examples)
@@ -55,6 +55,8 @@ class TileLearner:
         scores = np.full(len(sound), np.nan, np.float32)
         gross = self._gross(np.flatnonzero(sound))
         packs = np.setdiff1d(np.flatnonzero(sound), gross)
+        foresight = None if self._box else self._foresight(packs)
+        self._reader = TileReader(self._lesson.watched, foresight)
         folds = self._folds(packs)
         fits = self._lesson.crew.map(
             "setting limits", lambda fold: self._fit(np.setdiff1d(packs, fold)), folds
@@ -62,62 +64,60 @@ class TileLearner:
         held_out = np.empty((len(sound), self._scales.size), np.float32)
         for fit, fold in zip(fits, folds, strict=True):
             held_out[fold] = self._distances(fit, fold)
-        maps, rooms = self._scales.maps(held_out), list(_ROOMS)
-        _, scores[packs] = learn_allowances([own[packs] for own in maps], rooms, self._lesson.aim)
+        aim, room = self._lesson.aim, 1 if self._box else OUTRIGHT_ROOM
+        scores[packs] = learn_limits(held_out[packs], None, self._scales, aim).scores / room
         kept = packs[(scores[packs] <= 1) | self._vouched[packs]]
         views = [
-            Fold(np.intersect1d(fold, kept), partial(self._clues, fit))
+            Fold(np.intersect1d(fold, kept), partial(self._read, fit))
             for fit, fold in zip(fits, folds, strict=True)
         ]
-        critic = None
+        critic, suspicions = None, None
         if not self._box and (learnt := learn_critic(self._lesson, self._scales, views)):
-            critic, suspicions = learnt
-            maps, rooms = [*maps, suspicions], [*rooms, _CRITIC_ROOM]
-        allowed, scores[kept] = learn_allowances([m[kept] for m in maps], rooms, self._lesson.aim)
-        allowances = np.concatenate(allowed, axis=None)
-        fit = self._fit(kept)
-        scores[gross] = (self._distances(fit, gross) / allowances[: self._scales.size]).max(axis=1)
-        return Tiles(self._names, *fit, allowances, critic), scores
+            critic, suspicions = learnt[0], learnt[1][kept]
+        allowances, outright, scores[kept] = learn_limits(
+            held_out[kept], suspicions, self._scales, aim
+        )
+        means, factors = fit = self._fit(kept)
+        allowed = allowances[: self._scales.size] * outright
+        scores[gross] = (self._distances(fit, gross) / allowed).max(axis=1)
+        critic = critic and replace(critic, outright=outright)
+        return Tiles(self._names, means, foresight, factors, allowances, critic), scores
 
     def _folds(self, packs: Indices) -> Sequence[Indices]:
         """Dealt out look by look, so that every fold leaves some of each look to learn from."""
         order = packs[np.argsort(self._looks[packs], kind="stable")]
         return [order[fold::_FOLDS] for fold in range(_FOLDS)]
 
-    def _residual(self, means: Floats, pack: int, numbers: Floats, watched: Mask | bool) -> Floats:
-        residual = numbers - means[self._looks[pack]]
-        residual *= self._weights[pack] * watched
-        out = np.empty((len(self._names), self._scales.size), np.float32)
-        self._scales.stack(residual, out)
-        return out
-
-    def _fit(self, packs: Indices) -> Fit:
+    def _means(self, packs: Indices) -> Floats:
         means = np.zeros((len(self._lesson.looks), *self._numbers.shape[1:]), np.float32)
         weights = np.full((len(means), 1, *means.shape[2:]), 1e-9, np.float32)
         for pack in packs:
             means[self._looks[pack]] += self._numbers[pack] * self._weights[pack]
             weights[self._looks[pack]] += self._weights[pack]
-        means /= weights
-        residuals = np.empty((len(packs), len(self._names), self._scales.size), np.float32)
+        return means / weights
+
+    def _foresight(self, packs: Indices) -> Foresight:
+        some = evenly(list(packs), _PACKS_FOR_FORESIGHT)
+        changes = self._numbers[some] - self._means(packs)[self._looks[some]]
+        return learn_foresight(changes, self._floors, self._lesson.watched)
+
+    def _fit(self, packs: Indices) -> Fit:
+        means = self._means(packs)
+        residuals = np.empty((len(packs), self._scales.size, len(self._names)), np.float32)
         for pack, own in zip(packs, residuals, strict=True):
-            own[:] = self._residual(means, pack, self._numbers[pack], watched=True)
+            change = self._numbers[pack] - means[self._looks[pack]]
+            cv2.transpose(self._reader.residuals(change, self._weights[pack]), own)
         return means, whitening_of(residuals, self._floors, self._scales)
 
-    def _whitened(self, fit: Fit, pack: int, numbers: Floats) -> tuple[Floats, Floats]:
-        """The whitened residuals, and their lengths."""
-        white = self._residual(fit[0], pack, numbers, self._lesson.watched)
-        lengths = np.empty(self._scales.size, np.float32)
-        distances(white, fit[1], lengths)
-        return white, lengths
-
-    def _distances(self, fit: Fit, packs: Indices) -> Floats:
-        found = [self._whitened(fit, pack, self._numbers[pack])[1] for pack in packs]
-        return np.array(found, np.float32).reshape(len(packs), self._scales.size)
-
-    def _clues(self, fit: Fit, pack: int, spoilt: Picture | None) -> Floats:
+    def _read(self, fit: Fit, pack: int, spoilt: Picture | None = None) -> Reading:
         light = self._lesson.examples[pack].light
         numbers = self._numbers[pack] if spoilt is None else self._meter().measure(spoilt, light)
-        return clues_of(*self._whitened(fit, pack, numbers))
+        weights = self._weights[pack] * self._lesson.watched
+        return self._reader.read(numbers, fit[0][self._looks[pack]], weights, fit[1])
+
+    def _distances(self, fit: Fit, packs: Indices) -> Floats:
+        found = [self._read(fit, pack).distances for pack in packs]
+        return np.array(found, np.float32).reshape(len(packs), self._scales.size)
 
     def _gross(self, packs: Indices) -> Indices:
         """Packs far from the rest. Several with one defect would hide each other in the folds."""
